@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from compat.scenario import build_shop
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/outputs.json"))
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/bugrank.toml"))
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)

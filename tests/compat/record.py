@@ -1,6 +1,7 @@
 """Pin a release. With it installed, run this in tests/: python -m compat.record NAME
 
 First copy the last release's bugrank.toml into compat/NAME, and add the new keys. This writes the rest.
+Only the last release keeps its outputs.json, flags.json and python.json: name it in test_surface.py.
 A pinned release's files are never edited: they stand for those that its users have.
 """
 
@@ -74,6 +75,7 @@ def record_pyproject(folder):
 
 def record_sign_off(folder, shop):
     assert run("accept", "src/parser.py", "--reason", scenario.REASON, cwd=shop).returncode == 0
+    assert run("accept", "--change", "--rev", "HEAD", "--reason", scenario.REASON, cwd=shop).returncode == 0
     shutil.copyfile(shop / ".bugrank-accepted", folder / "bugrank-accepted")
 
 
@@ -82,12 +84,13 @@ def main(release):
     record_pyproject(folder)
     with tempfile.TemporaryDirectory() as scratch:
         cache = Path(scratch, "cache")
+        os.environ.update(GIT_AUTHOR_NAME="Ada", GIT_AUTHOR_EMAIL="ada@example.com")
         os.environ["BUGRANK_CACHE_DIR"] = str(cache)
-        shop = scenario.build_shop(Path(scratch, "shop")).path
-        record_surface(folder, shop)
-        record_fleet(folder, shop)
-        record_issues(folder, shop, cache / "issues")
-        record_sign_off(folder, shop)
+        shop = scenario.build_shop(Path(scratch, "shop"))
+        record_fleet(folder, shop.path)
+        record_issues(folder, shop.path, cache / "issues")
+        record_surface(folder, scenario.add_checkout(shop).path)
+        record_sign_off(folder, shop.path)
 
 
 if __name__ == "__main__":

@@ -52,6 +52,21 @@ def build_shop(folder):
     return repo
 
 
+def add_checkout(repo):
+    """Land a pull request of two commits that is far riskier than the shop's other changes."""
+
+    def steps(name, count):
+        rules = (f"    if order.{name}_{n} > {n}:\n        total += order.{name}_fee({n})\n" for n in range(count))
+        return f"def {name}(order, total):\n    # Each rule adds a fee.\n{''.join(rules)}    return total\n"
+
+    repo.switch("checkout")
+    repo.commit("feat: a checkout", {"src/checkout.py": steps("checkout", 90), "tests/test_checkout.py": "assert 1\n"})
+    repo.commit("feat: fees in the cart", {"src/cart.py": repo.files["src/cart.py"] + steps("cart", 30)})
+    repo.switch("main")
+    repo.merge("checkout", "Merge the checkout")
+    return repo
+
+
 def write_table(path):
     rows = (f"file_{n}.py,{n * 7 % 50 + 40 * (n % 3 == 0)},{n % 11},{('1', '0', '')[n % 3]}\n" for n in range(60))
     path.write_text("path,lines,churn,bugs\n" + "".join(rows))

@@ -12,7 +12,10 @@ from compat.scenario import run_fleet, write_table
 
 from support.cli import run
 
-COMMANDS = ("scan", "backtest", "explain", "gate", "accept", "commits", "metrics", "dataset", "table", "fleet", "cache")
+COMMANDS = (
+    *("scan", "review", "backtest", "explain", "causes", "gate", "accept"),
+    *("commits", "files", "metrics", "dataset", "table", "fleet", "cache"),
+)
 _ISSUES = "--issues bugs.csv --date-order dmy"
 DOCUMENTS = (
     *(
@@ -22,19 +25,24 @@ DOCUMENTS = (
     ),
     f"explain src/parser.py {_ISSUES}",
     "explain examples/demo.py",
-    "gate",
-    "gate --replay",
+    "gate --policy changes",
+    "gate --policy changes --base HEAD^",
+    "gate --policy changes --replay",
+    "review",
+    "review --base HEAD^",
+    "causes",
+    "files",
     f"commits {_ISSUES}",
     "dataset",
     "table ../table.csv --label bugs",
     "cache",
 )
 _BASES = ("Exception", "tuple", "BaseEstimator", "ClassifierMixin")
+# Only names that the user docs show. test_surface.py calls the functions of `bugrank` as the docs do.
 PYTHON_NAMES = {
-    "bugrank": "scan backtest ScanResult BacktestResult BugrankError",
+    "bugrank": "BugrankError",
     "bugrank.learn": "LIISPOneSided LIISPClassPriors PUClassifier UUClassifier ComplementaryClassifier",
     "bugrank.extractors.code": "measure outline measure_many outline_many FileMetrics Outline Unit VERSION",
-    "bugrank.miners.trackers": "BugRules",
 }
 
 
@@ -101,8 +109,7 @@ def _parameters(function):
     """As `name`, `name=default`, `*` before the keyword-only ones, `*args` and `**kwargs`."""
     signature = inspect.signature(function)
     bare = [parameter.replace(annotation=parameter.empty) for parameter in signature.parameters.values()]
-    # A default list of words, as in BugRules, is free to grow.
-    written = [re.sub(r"=\(['\"].*", "=(...)", str(parameter)) for parameter in bare]
+    written = list(map(str, bare))
     keywords = [at for at, parameter in enumerate(bare) if parameter.kind is parameter.KEYWORD_ONLY]
     if keywords:
         written.insert(keywords[0], "*")

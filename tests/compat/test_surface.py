@@ -1,24 +1,41 @@
-"""Whatever a pinned release offered is still offered. Additions are welcome."""
+"""What the last release offered is still offered, but for the breaks that the changelog names."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from compat import surface
+from compat import scenario, surface
 
 import bugrank
 from bugrank import learn
 from support.cli import run
 
+LAST_RELEASE = Path(__file__).parent / "0116bdd"
+# Each function's tables, and its other attributes, as docs/usage.md lists them.
+RESULTS = {
+    "review": ("places commits notes tests reviewers", "base probability percentile reasons expected_bugs check"),
+    "causes": ("fixes causes", "summary"),
+    "scan": ("files", "model check"),
+    "backtest": ("summary", "cutoffs lead"),
+    "gate": ("blocking cleared", "passed base"),
+    "explain": ("factors fixes open_bugs functions changes_with tests experts", "path rank probability reasons"),
+    "files": ("files", ""),
+    "commits": ("commits", ""),
+    "metrics": ("files", ""),
+    "dataset": ("samples", ""),
+}
 
-def pinned(release, name):
-    return json.loads((release / f"{name}.json").read_bytes()).items()
+
+def pinned(name):
+    return json.loads((LAST_RELEASE / f"{name}.json").read_bytes()).items()
 
 
-def test_documents_keep_their_keys_columns_and_exit_codes(release, shop):
-    today = surface.outputs(shop.path)
-    for command, old in pinned(release, "outputs"):
+def test_documents_keep_their_keys_columns_and_exit_codes(shop):
+    today = surface.outputs(scenario.add_checkout(shop).path)
+    for command, old in pinned("outputs"):
         new = today[command]
         assert new["exit"] == old["exit"], command
         # Every release prints a ranker's figures as whole only where they happen to be.
@@ -29,8 +46,8 @@ def test_documents_keep_their_keys_columns_and_exit_codes(release, shop):
         assert new["csv"][: len(old["csv"])] == old["csv"], command
 
 
-def test_commands_keep_their_flags(release):
-    commands = dict(pinned(release, "flags"))
+def test_commands_keep_their_flags():
+    commands = dict(pinned("flags"))
     with ThreadPoolExecutor(2) as pool:
         today = list(pool.map(surface.flags, commands))
     for (command, old), new in zip(commands.items(), today, strict=True):
@@ -59,8 +76,8 @@ def assert_old_calls_work(old, new, name):
     assert all("=" in added or added.startswith("*") for added in set(new) - set(old)), name
 
 
-def test_python_names_keep_their_signatures(release):
-    for name, old in pinned(release, "python"):
+def test_python_names_keep_their_signatures():
+    for name, old in pinned("python"):
         new = surface.python_name(name)
         assert new.get("type") == old.get("type"), name
         assert_old_calls_work(old.get("parameters", []), new.get("parameters", []), name)
@@ -68,6 +85,18 @@ def test_python_names_keep_their_signatures(release):
             assert set(old.get(part, [])) <= set(new.get(part, [])), name
         for method, parameters in old.get("methods", {}).items():
             assert_old_calls_work(parameters, new["methods"][method], f"{name}.{method}")
+
+
+@pytest.mark.parametrize("name", RESULTS)
+def test_functions_take_their_options_and_results_keep_their_attributes(shop, name):
+    shared = {"rev": "HEAD", "horizon": 90, "include": ["examples/"], "exclude": ["src/mail.py"], "cache": False}
+    shared |= {"issues": [shop.path / "bugs.csv"], "date_order": "dmy", "fix_pattern": "^fix:"}
+    arguments = ["src/parser.py", shop.path] if name == "explain" else [shop.path]
+    result = getattr(bugrank, name)(*arguments, **shared)
+    tables, attributes = (names.split() for names in RESULTS[name])
+    assert all(isinstance(getattr(result, table), pd.DataFrame) for table in tables)
+    assert set(dir(result)) >= {*attributes, "revision", "as_of", "warnings"}
+    assert json.loads(result.render("json")) == result.document
 
 
 def test_results_keep_their_tables(shop):
