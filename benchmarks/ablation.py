@@ -19,7 +19,6 @@ import numpy as np
 from benchmarks.accuracy import CUTOFFS, print_table, replays
 from benchmarks.code_features import GROUPS, CodeFeatures
 from benchmarks.corpus import CORPUS, clone_of
-from bugrank.commands.study import open_study
 from bugrank.evaluation.measures import Order
 from bugrank.extractors.days import DAY
 from bugrank.extractors.history import snapshots
@@ -28,6 +27,7 @@ from bugrank.ranking import labels
 from bugrank.ranking.levels import Level
 from bugrank.ranking.models import GAMMA, estimator_settings, linear_penalties
 from bugrank.ranking.ranker import Ranking
+from bugrank.study.study import open_study
 
 HORIZON = 180 * DAY
 VARIANTS = {"history": (), **{group: (group,) for group in GROUPS}, "all": GROUPS}

@@ -18,7 +18,6 @@ import numpy as np
 
 import bugrank
 from benchmarks.corpus import CORPUS, HELD_OUT, clone_of
-from bugrank.commands.study import open_study
 from bugrank.evaluation.measures import Order, measure
 from bugrank.evaluation.replay import Replay, horizons_ago, replay
 from bugrank.learn import LIISPOneSided
@@ -26,6 +25,7 @@ from bugrank.ranking.builtin import builtin_weights
 from bugrank.ranking.levels import Level
 from bugrank.ranking.models import GAMMA, estimator_settings, linear_penalties
 from bugrank.ranking.ranker import Ranking
+from bugrank.study.study import open_study
 
 CUTOFFS, TOP, MIN_BUGGY = 6, 20, 5
 SHOWN = ("hits", "average_precision", "recall_at_20_percent_lines", "popt")

@@ -15,7 +15,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.corpus import clone_of
-from bugrank.commands.study import open_study
 from bugrank.common.weights import write_weights
 from bugrank.extractors.days import DAY
 from bugrank.extractors.history import METRICS
@@ -23,6 +22,7 @@ from bugrank.learn.logistic import fit_logistic
 from bugrank.ranking.builtin import FUNCTION_TABLE, TABLE
 from bugrank.ranking.labels import BUGGY
 from bugrank.ranking.training import Samples, build_samples
+from bugrank.study.study import open_study
 
 LAST_DAY = datetime(2021, 6, 1, tzinfo=UTC)
 # None of these is in the benchmark corpus.

@@ -16,10 +16,10 @@ from scipy.optimize import minimize
 
 from benchmarks.cause_corpus import NAMING
 from benchmarks.corpus import clone_of
-from bugrank.commands.study import open_study
 from bugrank.common.weights import write_weights
 from bugrank.extractors.days import DAY
 from bugrank.miners.lines.causes import WEIGHTS, Causes
+from bugrank.study.study import open_study
 
 ALPHA = 1e-3
 MOST_FIXES = 250  # a repository with more weighs no more

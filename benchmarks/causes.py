@@ -15,10 +15,10 @@ import numpy as np
 from benchmarks.cause_corpus import NAMING, NAMING_HELD_OUT
 from benchmarks.cause_weights import stated_causes
 from benchmarks.corpus import CORPUS, clone_of
-from bugrank.commands.study import open_study
 from bugrank.common.tables import read_table
 from bugrank.miners.lines.causes import Causes, Fixes
 from bugrank.miners.lines.suspects import TIES
+from bugrank.study.study import open_study
 
 HEADER = "| Fixes of | Fixes | First answer | Most lines | In the first three | A suspect |\n|---|--:|--:|--:|--:|--:|"
 

@@ -14,7 +14,6 @@ import numpy as np
 
 from benchmarks.cause_corpus import NAMING, VARIED
 from benchmarks.corpus import clone_of
-from bugrank.commands.study import open_study
 from bugrank.common.weights import write_weights
 from bugrank.extractors.days import DAY
 from bugrank.learn.logistic import fit_logistic
@@ -22,6 +21,7 @@ from bugrank.miners.lines.causes import Causes
 from bugrank.miners.lines.changes import ChangedCode
 from bugrank.miners.lines.ledger import CONTEXT
 from bugrank.ranking import changes, places
+from bugrank.study.study import open_study
 
 SPAN = 9 * 365 * DAY
 ALPHA = 3e-4

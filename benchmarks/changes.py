@@ -10,8 +10,6 @@ from __future__ import annotations
 
 import argparse
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -19,37 +17,23 @@ import numpy as np
 from benchmarks.cause_corpus import NAMING_HELD_OUT
 from benchmarks.change_weights import bugs_by_line
 from benchmarks.corpus import CORPUS, HELD_OUT, clone_of
-from bugrank.commands.review_notes import notes_on_change
-from bugrank.commands.study import Study, open_study
-from bugrank.commands.whole_change import WholeChange
+from bugrank.changes.notes import notes_on_whole
+from bugrank.changes.squashing import Squash
 from bugrank.evaluation.changes import replay_changes
 from bugrank.evaluation.measures import Order
 from bugrank.extractors.days import DAY
 from bugrank.miners.history.companions import Companions
 from bugrank.miners.lines.causes import Causes
 from bugrank.miners.lines.changes import ChangedCode
-from bugrank.ranking.changes import RELEASE_PERIOD, change_samples, fit_changes, recent_code
+from bugrank.miners.lines.undoing import undone_fixes
+from bugrank.ranking.changes import change_samples, fit_changes, recent_code
 from bugrank.ranking.places import expected_bugs
+from bugrank.study.study import Study, open_study
 
 CUTOFFS, COMMITS_NOTED, RELEASES, RELEASES_A_MODEL = 6, 200, 20, 4
+RELEASE_PERIOD = 90 * DAY
 RANKERS = ("bugrank", "logistic", "lines added")
 NOTES = ("undoes_fix", "missing_companion", "tests_removed")
-
-
-@dataclass(frozen=True)
-class PastCommit(WholeChange):
-    """Any commit, so that many can share one history."""
-
-    past: int
-    since: ChangedCode
-
-    @property
-    def commit(self) -> int:
-        return self.past
-
-    @cached_property
-    def code(self) -> ChangedCode:
-        return self.since
 
 
 def measures(scores: np.ndarray, buggy: np.ndarray) -> list[float]:
@@ -76,12 +60,13 @@ def by_named_causes(study: Study) -> tuple[dict[str, np.ndarray], np.ndarray]:
         then = Causes.of(study.authorship.until(ends[release]))
         samples, code = change_samples(recent_code(then), then), ChangedCode(study.authorship, ends[release] + 1)
         commits = code.commits[code.commits <= ends[release + RELEASES_A_MODEL]]
-        grouping = code.each_commit(commits, np.array(ends)[np.searchsorted(ends, commits)])
+        grouping = code.each_commit(commits, history.landing[commits])
         for name, model in (("bugrank", "liisp"), ("logistic", "logistic")):
             scores[name].append(fit_changes(samples, study.settings.horizon * DAY, model).chances(code.facts(grouping)))
         scores["lines added"].append(code.all_lines_added(grouping))
+        released = np.array(ends)[np.searchsorted(ends, commits)]
         last_named = {each.cause: fix for fix in sorted(named) for each in named[fix] if each.how == "trailer"}
-        buggy += [last_named.get(commit, 0) > end for commit, end in zip(commits, grouping.judged_at, strict=True)]
+        buggy += [last_named.get(commit, 0) > end for commit, end in zip(commits, released, strict=True)]
     return {name: np.concatenate(parts) for name, parts in scores.items()}, np.array(buggy)
 
 
@@ -104,10 +89,12 @@ def note_rates(study: Study) -> list[float]:
     before = int(history.main_line[history.main_line < commits[0]][-1])
     code, companions = ChangedCode(study.authorship, before + 1), Companions(history.until(before))
     companions.is_focused = np.zeros(len(history.log), bool)
-    changes = (PastCommit(study.authorship, commit, code) for commit in commits)
     fired = Counter(
-        kind for change in changes for kind in {note["kind"] for note in notes_on_change(change, companions)}
+        kind
+        for commit in commits
+        for kind in {note["kind"] for note in notes_on_whole(Squash(code, commit), companions)}
     )
+    fired["undoes_fix"] = len({undone.commit for undone in undone_fixes(code, np.array(commits))})
     return [fired[kind] / len(commits) for kind in NOTES]
 
 

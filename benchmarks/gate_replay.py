@@ -1,66 +1,52 @@
-"""The gate's file policy replayed on the corpus, and what other limits would have done with the same evidence.
+"""The gate replayed on the corpus.
 
-python -m benchmarks.gate_replay CLONES [--releases N] [--only NAME]... [--saved FOLDER]
+python -m benchmarks.gate_replay CLONES [--releases N] [--only NAME]...
 """
 
-from collections.abc import Callable
+import argparse
 from pathlib import Path
-from typing import get_args
 
-from benchmarks.corpus import CORPUS
-from benchmarks.replays import replay_options, saved_or_replayed
-from bugrank.commands.gate_replay import files_replay_document, summarize
-from bugrank.common.documents.gate import Group, ReplayedRelease, ReplayedRow
-from bugrank.gate.policy import Policy
-
-# Each option only clears more of the default's blocked files, so one replay serves them all.
-OPTIONS: dict[str, Callable[[ReplayedRow], bool]] = {
-    "default": lambda file: True,
-    "--top 5": lambda file: file["rank"] <= 5,
-    "--top 3": lambda file: file["rank"] <= 3,
-    "--min-chance 0.5": lambda file: file["probability"] >= 0.5,
-    "--min-chance 0.8": lambda file: file["probability"] >= 0.8,
-    "--min-lines 20": lambda file: (file["changed_lines"] or 10**9) >= 20,
-    "--min-lines 50": lambda file: (file["changed_lines"] or 10**9) >= 50,
-    "--min-lines 100": lambda file: (file["changed_lines"] or 10**9) >= 100,
-    "--top 5 --min-lines 50": lambda file: file["rank"] <= 5 and (file["changed_lines"] or 10**9) >= 50,
-}
+from benchmarks.corpus import CORPUS, clone_of
+from bugrank.commands.gate import replay_document
+from bugrank.documents.gate import ReplayDocument
+from bugrank.gating.replay import add_up, summarize
+from bugrank.study.study import open_study
 
 
-def replay(clones: Path, name: str, releases: int, saved: Path | None) -> list[ReplayedRelease]:
-    return saved_or_replayed(
-        clones, name, saved, lambda study: files_replay_document(study, Policy(), (), releases)["releases"]
-    )
+def share(part: int, whole: int) -> str:
+    return f"{part / whole:.0%} of {whole:,}" if whole else "-"
 
 
-def narrowed(release: ReplayedRelease, blocks: Callable[[ReplayedRow], bool]) -> ReplayedRelease:
-    blocking = [file for file in release["blocking"] if blocks(file)]
-    blocked = {"files": len(blocking), "needed_fix": sum(bool(file["needed_fix"]) for file in blocking)}
-    outcome = release["outcome"] and release["outcome"] | {"blocked": blocked}
-    return release | {"blocking": blocking, "passed": not blocking, "outcome": outcome}
-
-
-def table_row(title: str, releases: list[ReplayedRelease], groups: tuple[str, ...]) -> str:
-    summary = summarize(releases)
-    shares = [
-        f"{group['needed_fix'] / group['files']:.0%} of {group['files']:,}" if group["files"] else "-"
-        for group in map(summary.__getitem__, groups)
+def table_row(title: str, replays: list[ReplayDocument]) -> str:
+    requests = add_up([one["pull_requests"] for one in replays])
+    releases = summarize([release for one in replays for release in one["releases"]])
+    cells = [
+        share(requests["red"], requests["changes"]),
+        share(requests["buggy_red"], requests["buggy"]),
+        share(releases["red_releases"], releases["releases"]),
+        share(releases["red"], releases["changes"]),
+        share(releases["buggy_red"], releases["buggy"]),
     ]
-    cells = [title, summary["releases"], f"{summary['red_share']:.0%}", summary["median_blocked"], *shares]
-    return f"| {' | '.join(map(str, cells))} |"
+    return f"| {title} | {' | '.join(cells)} |"
 
 
 def main() -> None:
-    args = replay_options(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clones", type=Path)
+    parser.add_argument("--releases", type=int, default=10)
+    parser.add_argument("--only", action="append", choices=CORPUS)
+    args = parser.parse_args()
     pooled = []
-    print("| Repository | Releases | Red | Median blocked | Blocked | Cleared | Other changed |")
+    print("| Repository | Red pull requests | Buggy ones red | Red releases | Changes blocked | Buggy ones blocked |")
     for name in args.only or CORPUS:
-        pooled += (releases := replay(args.clones, name, args.releases, args.saved))
-        print(table_row(name, releases, get_args(Group)), flush=True)
-    print(table_row("Pooled", pooled, get_args(Group)))
-    print("\n| Policy | Releases | Red | Median blocked | Blocked |")
-    for title, blocks in OPTIONS.items():
-        print(table_row(title, [narrowed(release, blocks) for release in pooled], ("blocked",)))
+        with open_study(clone_of(args.clones, name), "gate", rev=CORPUS[name]) as study:
+            pooled.append(replay_document(study, releases=args.releases))
+        print(table_row(name, pooled[-1:]), flush=True)
+    print(table_row("Pooled", pooled))
+    total = add_up([one["pull_requests"] for one in pooled])
+    red = share(total["buggy_red"], total["finished_red"])
+    green = share(total["buggy"] - total["buggy_red"], total["finished"] - total["finished_red"])
+    print(f"\nBuggy: {red} red pull requests, and {green} others.")
 
 
 if __name__ == "__main__":

@@ -13,10 +13,10 @@ from statistics import fmean
 import numpy as np
 
 from benchmarks.corpus import CORPUS, HELD_OUT, clone_of
-from bugrank.commands.study import Study, open_study
 from bugrank.common.settings import DEFAULT_CUTOFFS, DEFAULT_TOP
 from bugrank.evaluation.replay import Replay, horizons_ago, replay
 from bugrank.ranking.functions import worth_a_look
+from bugrank.study.study import Study, open_study
 
 # One for each of six languages.
 REPOSITORIES = (

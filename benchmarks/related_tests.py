@@ -15,11 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.corpus import CORPUS, HELD_OUT, clone_of
-from bugrank.commands.study import open_study
 from bugrank.miners.history.companions import Companions
 from bugrank.miners.history.history import History
 from bugrank.miners.history.roles import Role
 from bugrank.miners.history.suite import Sign, sign_of
+from bugrank.study.study import open_study
 
 OFFERED, FIXES_PER_CUTOFF = 3, 10
 REPOSITORIES = [

@@ -1,8 +1,6 @@
 """Which files will need a bug fix next, why, and how far to trust that."""
 
-import sys
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from bugrank._version import __version__ as __version__
@@ -46,17 +44,6 @@ __all__ = [
     "review",
     "scan",
 ]
-
-
-class _Package(ModuleType):
-    def __setattr__(self, name: str, value: object) -> None:
-        # Importing the package gate/ would put it in the place of the function `gate`.
-        hides_a_function = name in __all__ and isinstance(value, ModuleType)
-        if not hides_a_function:
-            super().__setattr__(name, value)
-
-
-sys.modules[__name__].__class__ = _Package
 
 
 def __getattr__(name: str) -> Any:

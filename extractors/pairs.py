@@ -38,3 +38,8 @@ def count_distinct(values: np.ndarray, groups: np.ndarray, size: int) -> np.ndar
     """Count the distinct values in each of `size` groups."""
     # The half step keeps a negative value in its group.
     return np.bincount((distinct(pair_keys(groups, values)) + 2**31) >> 32, minlength=size)
+
+
+def rows_with(rising: np.ndarray, value: int) -> slice:
+    """Find the rows of a sorted column that hold a value."""
+    return slice(*np.searchsorted(rising, np.array([value, value + 1], rising.dtype)).tolist())

@@ -5,8 +5,8 @@ import pandas as pd
 
 from benchmarks.papers import graphs
 from benchmarks.papers.report import Run, curves, markdown, spread
+from bugrank.commands.table import fit_model, prepare
 from bugrank.learn.logistic import fit_logistic
-from bugrank.ranking.table import fit_model, prepare
 
 TABLES = {
     "OrientDB, file": "orientdb-2013.12.10-File",

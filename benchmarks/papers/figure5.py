@@ -8,7 +8,7 @@ import pandas as pd
 import bugrank
 from benchmarks.papers.report import Run, markdown
 from bugrank.commands.commits import commits_document
-from bugrank.commands.study import open_study
+from bugrank.study.study import open_study
 
 CUTOFFS = 4
 

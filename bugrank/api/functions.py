@@ -1,4 +1,4 @@
-"""A function for each command. None leaves an option to the config, and bad input raises BugrankError."""
+"""A function for each command. An option that is None comes from the config. Bad input raises BugrankError."""
 
 from __future__ import annotations
 
@@ -25,12 +25,11 @@ from bugrank.commands.commits import commits_document
 from bugrank.commands.dataset import dataset_document
 from bugrank.commands.explain import explain_document
 from bugrank.commands.files import files_document
-from bugrank.commands.gate_policies import gate_document
+from bugrank.commands.gate import gate_document
 from bugrank.commands.metrics import metrics_document
 from bugrank.commands.review import review_document
 from bugrank.commands.scan import scan_document
 from bugrank.common.config import Config
-from bugrank.gate.policy import Limits
 
 
 def scan(
@@ -39,20 +38,10 @@ def scan(
     top: int | None = None,
     level: str | None = None,
     by: str | None = None,
-    model: str | None = None,
-    rev: str | None = None,
-    horizon: int | None = None,
-    issues: Sequence[Location] = (),
-    date_order: str | None = None,
-    include: Sequence[str] = (),
-    exclude: Sequence[str] = (),
-    fix_pattern: str | None = None,
-    cache: bool = True,
+    **options: Unpack[Options],
 ) -> ScanResult:
     """Rank a repository, as `bugrank scan` does, but every row unless `top` is given."""
-    paths = Options(include=include, exclude=exclude, issues=issues)
-    labels = Options(horizon=horizon, date_order=date_order, fix_pattern=fix_pattern)
-    with studying(repo, "scan", {"rev": rev, "cache": cache, "model": model, **paths, **labels}) as study:
+    with studying(repo, "scan", options) as study:
         return ScanResult(scan_document(study, top, top is None, level, by), study.site())
 
 
@@ -64,20 +53,10 @@ def backtest(
     tags: str | None = None,
     level: str | None = None,
     by: str | None = None,
-    model: str | None = None,
-    rev: str | None = None,
-    horizon: int | None = None,
-    issues: Sequence[Location] = (),
-    date_order: str | None = None,
-    include: Sequence[str] = (),
-    exclude: Sequence[str] = (),
-    fix_pattern: str | None = None,
-    cache: bool = True,
+    **options: Unpack[Options],
 ) -> BacktestResult:
     """Hold past rankings against the fixes that followed, as `bugrank backtest` does."""
-    paths = Options(include=include, exclude=exclude, issues=issues)
-    labels = Options(horizon=horizon, date_order=date_order, fix_pattern=fix_pattern)
-    with studying(repo, "backtest", {"rev": rev, "cache": cache, "model": model, **paths, **labels}) as study:
+    with studying(repo, "backtest", options) as study:
         return BacktestResult(backtest_document(study, top, cutoffs, tags, level, by), study.site())
 
 
@@ -91,19 +70,22 @@ def gate(
     percentile: float | None = None,
     coverage: Location | Sequence[Location] = (),
     min_coverage: float | None = None,
-    min_chance: float | None = None,
-    min_lines: int | None = None,
     advisory: bool | None = None,
     **options: Unpack[Options],
 ) -> GateResult:
     """Judge what changed since the base, as `bugrank gate` does. A gate that fails raises nothing: see `passed`."""
-    base, tags = checked_revision("base", base), Config().get("gate.tags", tags) or ()
-    reports = _coverage_reports(coverage)
-    limits = Limits(
-        top=top, min_coverage=min_coverage, min_chance=min_chance, min_lines=min_lines, percentile=percentile
-    )
     with studying(repo, "gate", options) as study:
-        document = gate_document(study, base, policy=policy, tags=tags, coverage=reports, advisory=advisory, **limits)
+        document = gate_document(
+            study,
+            checked_revision("base", base),
+            policy=policy,
+            tags=Config().get("gate.tags", tags) or (),
+            top=top,
+            percentile=percentile,
+            coverage=_coverage_reports(coverage),
+            min_coverage=min_coverage,
+            advisory=advisory,
+        )
         return GateResult(document, study.site())
 
 
@@ -111,6 +93,8 @@ def review(
     repo: Location = ".",
     *,
     base: str | None = None,
+    only: str | None = None,
+    tags: Sequence[str] = (),
     staged: bool = False,
     worktree: bool = False,
     budget: int | None = None,
@@ -119,10 +103,17 @@ def review(
     **options: Unpack[Options],
 ) -> ReviewResult:
     """Judge a branch, a release or uncommitted work, and say what to read in it, as `bugrank review` does."""
-    base, reports = checked_revision("base", base), _coverage_reports(coverage)
     with studying(repo, "review", options) as study:
         document = review_document(
-            study, base, staged=bool(staged), worktree=bool(worktree), budget=budget, all_places=all, coverage=reports
+            study,
+            checked_revision("base", base),
+            only=checked_revision("only", only),
+            tags=Config().get("gate.tags", tags) or (),
+            staged=bool(staged),
+            worktree=bool(worktree),
+            budget=budget,
+            all_places=all,
+            coverage=_coverage_reports(coverage),
         )
         return ReviewResult(document, study.site())
 

@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
-from bugrank.common.documents import StudyDocument
-from bugrank.common.documents.site import Site, unlinked
 from bugrank.common.errors import BugrankError
 from bugrank.common.settings import BASIC_FORMATS, REPORT_FORMATS
+from bugrank.documents import StudyDocument
+from bugrank.documents.site import Site, unlinked
 from bugrank.reports import notebook
 from bugrank.reports.formats import CiReport, Report, Screen
 from bugrank.reports.links import Links

@@ -4,30 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bugrank.api.result import Result, frame
-from bugrank.common.documents import rows_of
-from bugrank.common.documents.backtest import BacktestDocument, Cutoff, Lead, ModelSummary
-from bugrank.common.documents.causes import Cause, CausesDocument, FixRow, LifeSummary
-from bugrank.common.documents.commits import CommitRow, CommitsDocument
-from bugrank.common.documents.dataset import DatasetDocument
-from bugrank.common.documents.explain import Expert, ExplainDocument, Factor, PartnerRow, PastFix, RelatedTestRow
-from bugrank.common.documents.files import FileRow, FilesDocument
-from bugrank.common.documents.gate import BlockingRow, ClearedRow, GateDocument
-from bugrank.common.documents.gate_changes import BlockingChange, ChangeGateDocument, ClearedChange
-from bugrank.common.documents.metrics import COLUMNS, MetricsDocument
-from bugrank.common.documents.review import (
-    Note,
+from bugrank.documents import rows_of
+from bugrank.documents.backtest import BacktestDocument, Cutoff, Lead, ModelSummary
+from bugrank.documents.causes import Cause, CausesDocument, FixRow, LifeSummary
+from bugrank.documents.commits import CommitRow, CommitsDocument
+from bugrank.documents.dataset import DatasetDocument
+from bugrank.documents.explain import Expert, ExplainDocument, Factor, PartnerRow, PastFix, RelatedTestRow
+from bugrank.documents.files import FileRow, FilesDocument
+from bugrank.documents.gate import BlockingChange, ClearedChange, GateDocument
+from bugrank.documents.metrics import COLUMNS, MetricsDocument
+from bugrank.documents.notes import Note
+from bugrank.documents.review import (
     ReviewCheck,
     ReviewDocument,
+    ReviewedChange,
     ReviewedCommit,
     ReviewedPlace,
     Reviewer,
     ReviewTest,
 )
-from bugrank.common.documents.scan import Check, OpenBug, RiskyFunction, ScanDocument
-from bugrank.common.documents.site import Site
+from bugrank.documents.scan import Check, OpenBug, RiskyFunction, ScanDocument
+from bugrank.documents.site import Site
 from bugrank.reports import (
     backtest,
     causes,
@@ -36,12 +36,10 @@ from bugrank.reports import (
     explain,
     files,
     gate,
-    gate_changes,
     metrics,
     review,
     scan,
 )
-from bugrank.reports.formats import Report
 from bugrank.reports.links import Links
 from bugrank.reports.notebook import View
 from bugrank.reports.review_sentences import links_of
@@ -96,16 +94,8 @@ class BacktestResult(Result[BacktestDocument]):
         return backtest.view(self.document)
 
 
-class GateResult(Result[GateDocument | ChangeGateDocument]):
-    """Its rows are files, or with the change policy changes."""
-
-    @property
-    def _report(self) -> Report[Any]:  # type: ignore[override]
-        return gate_changes.REPORT if self._is_of_changes else gate.REPORT
-
-    @property
-    def _is_of_changes(self) -> bool:
-        return self.document["policy"] == "changes"
+class GateResult(Result[GateDocument]):
+    _report = gate.REPORT
 
     @property
     def passed(self) -> bool:
@@ -117,21 +107,18 @@ class GateResult(Result[GateDocument | ChangeGateDocument]):
 
     @cached_property
     def blocking(self) -> pd.DataFrame:
-        return frame(
-            self.document["blocking"], (BlockingChange if self._is_of_changes else BlockingRow).__annotations__
-        )
+        return frame(self.document["blocking"], BlockingChange.__annotations__)
 
     @cached_property
     def cleared(self) -> pd.DataFrame:
-        return frame(self.document["cleared"], (ClearedChange if self._is_of_changes else ClearedRow).__annotations__)
+        return frame(self.document["cleared"], ClearedChange.__annotations__)
 
     def __bool__(self) -> bool:
         """Tell whether it passed, so that `assert bugrank.gate()` can fail."""
         return self.passed
 
     def _view(self) -> View:
-        document = self.document
-        return gate_changes.view(document) if document["policy"] == "changes" else gate.view(document)
+        return gate.view(self.document)
 
 
 class ReviewResult(Result[ReviewDocument]):
@@ -166,6 +153,11 @@ class ReviewResult(Result[ReviewDocument]):
     def places(self) -> pd.DataFrame:
         """What to read, in that order."""
         return frame(self.document["places"], ReviewedPlace.__annotations__)
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """What the gate judges, riskiest first."""
+        return frame(self.document["changes"], ReviewedChange.__annotations__)
 
     @cached_property
     def commits(self) -> pd.DataFrame:

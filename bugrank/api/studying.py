@@ -9,17 +9,18 @@ from collections.abc import Iterator
 import numpy  # noqa: F401  (threadpool_limits reaches only the libraries that are loaded)
 from threadpoolctl import threadpool_limits
 
-from bugrank.commands.idle_options import idle_globs
-from bugrank.commands.study import Study, open_study
 from bugrank.common.config import Config
 from bugrank.common.errors import BugrankError
 from bugrank.common.settings import StudyOptions
+from bugrank.study.idle_options import idle_globs
+from bugrank.study.study import Study, open_study
 
 Location = str | os.PathLike[str]
+_COMMANDS_WITH_MODELS = ("scan", "backtest")
 
 
 class Options(StudyOptions, total=False):
-    """The keywords that every function takes."""
+    """The keywords that every function takes. Only those that rank files take `model`."""
 
     rev: str | None
     cache: bool
@@ -30,6 +31,8 @@ def studying(repo: Location, command: str, given: Options) -> Iterator[Study]:
     """Open a study for a function. `command` names the config's table that may choose the model."""
     if unknown := sorted(given.keys() - Options.__annotations__.keys()):
         raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
+    if given.get("model") and command not in _COMMANDS_WITH_MODELS:
+        raise BugrankError(f"{command} has no choice of model. Leave out model=.")
     if not isinstance(repo, str | os.PathLike):
         raise BugrankError(f"repo is {repo!r}. Give a path or a URL.")
     rev, cache, options = checked_revision("rev", given.get("rev")), given.get("cache", True), given.copy()

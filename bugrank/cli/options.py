@@ -13,7 +13,7 @@ import click
 from bugrank.common.settings import BASIC_FORMATS, DATE_ORDERS, LEVELS, MAX_HORIZON, MODELS, ORDERS, StudyOptions
 
 if TYPE_CHECKING:
-    from bugrank.commands.study import Study
+    from bugrank.study.study import Study
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -63,6 +63,11 @@ def output_options(formats: tuple[str, ...] = BASIC_FORMATS) -> Decorator:
 
 repo_argument = click.argument("repo", default=".")
 repo_option = click.option("--repo", metavar="REPO", help="The repository.  [default: .]")
+base_option = click.option(
+    "--base", metavar="REF", help="What to compare with.  [default: the branch that this one left, or the last release]"
+)
+only_option = click.option("--only", metavar="REV", help="One of the landings since the base, by the gate's id for it.")
+tags_option = click.option("--tags", multiple=True, metavar="GLOB", help="What release tags look like. Repeatable.")
 level_option = click.option("--level", type=click.Choice(LEVELS), help="The unit.  [default: file]")
 model_option = click.option("--model", type=click.Choice(MODELS), help="[default: liisp]")
 by_option = click.option("--by", type=click.Choice(ORDERS), help="density is chance per line.  [default: risk]")
@@ -103,8 +108,8 @@ def repo_for(path: str, repo: str | None) -> str:
 @contextlib.contextmanager
 def studying(command: str, repo: str, quiet: bool, flags: StudyFlags) -> Iterator[Study]:
     from bugrank.cli.progress import progress_display
-    from bugrank.commands.idle_options import idle_globs
-    from bugrank.commands.study import open_study
+    from bugrank.study.idle_options import idle_globs
+    from bugrank.study.study import open_study
 
     rev, cache = flags.get("rev"), not flags.get("no_cache")
     with (

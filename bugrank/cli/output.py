@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bugrank.common.documents.site import Site, unlinked
 from bugrank.common.errors import BugrankError
 from bugrank.common.files import write_whole
 from bugrank.common.wording import one_line
+from bugrank.documents.site import Site, unlinked
 from bugrank.reports.formats import AnyDocument, CiReport, Report, Screen, github
 
 if TYPE_CHECKING:
-    from bugrank.commands.study import Study
+    from bugrank.study.study import Study
 
 _WIDEST = 120
 

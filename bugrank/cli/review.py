@@ -9,7 +9,9 @@ from bugrank.common.settings import DEFAULT_BUDGET, REPORT_FORMATS
 
 @click.command("review", short_help="Say how likely a change is to hold a bug, and what to read.")
 @options.repo_argument
-@click.option("--base", metavar="REF", help="What to compare with.  [default: the default branch, or the last release]")
+@options.base_option
+@options.only_option
+@options.tags_option
 @click.option("--staged", is_flag=True, help="Review what is staged.")
 @click.option("--worktree", is_flag=True, help="Review all uncommitted work, new files too.")
 @click.option(
@@ -28,6 +30,8 @@ from bugrank.common.settings import DEFAULT_BUDGET, REPORT_FORMATS
 def command(
     repo: str,
     base: str | None,
+    only: str | None,
+    tags: tuple[str, ...],
     staged: bool,
     worktree: bool,
     budget: int | None,
@@ -40,7 +44,7 @@ def command(
 ) -> None:
     """Judge a branch, a release or uncommitted work in REPO: its chance of a bug, what to read, and what to run.
 
-    On a branch, the base is where it left the default branch. On the main line, it is the last release.
+    On a topic branch, the base is where it left its parent. Where releases are made, it is the last release.
 
     \b
     bugrank review
@@ -55,7 +59,15 @@ def command(
     with options.studying("review", repo, quiet, flags) as study:
         format = study.config.get("review.format", format)
         document = review_document(
-            study, base, staged=staged, worktree=worktree, budget=budget, all_places=all_places, coverage=coverage
+            study,
+            base,
+            only=only,
+            tags=tags,
+            staged=staged,
+            worktree=worktree,
+            budget=budget,
+            all_places=all_places,
+            coverage=coverage,
         )
         site = site_for(study, format)
     publish(REPORT, document, format, output, quiet, site)

@@ -47,8 +47,7 @@ def command(
     """
     from bugrank.cli.output import publish
     from bugrank.cli.progress import progress_display
-    from bugrank.commands.table import table_document
-    from bugrank.ranking.table import rank_table
+    from bugrank.commands.table import rank_table, table_document
     from bugrank.reports.table import REPORT
 
     if top and every:

@@ -1,1 +1,1 @@
-"""A module for each command: the only holders of a Study, and the only builders of documents."""
+"""One module for each command, which builds its document. An option that is None comes from the config."""

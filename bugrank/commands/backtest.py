@@ -9,10 +9,11 @@ from typing import cast
 
 import numpy as np
 
-from bugrank.commands.envelope import all_warnings, head
-from bugrank.commands.study import Study
-from bugrank.common.documents import plain_number
-from bugrank.common.documents.backtest import (
+from bugrank.common.errors import BugrankError
+from bugrank.common.settings import CHANGE_LEVEL, CHANGE_MODELS, DEFAULT_CUTOFFS, DEFAULT_TOP
+from bugrank.common.wording import count, iso_time, valid_text
+from bugrank.documents import plain_number
+from bugrank.documents.backtest import (
     BacktestDocument,
     BacktestSummary,
     Cutoff,
@@ -21,15 +22,14 @@ from bugrank.common.documents.backtest import (
     Measures,
     RankerResult,
 )
-from bugrank.common.errors import BugrankError
-from bugrank.common.settings import CHANGE_LEVEL, DEFAULT_CUTOFFS, DEFAULT_TOP
-from bugrank.common.wording import count, iso_time, valid_text
 from bugrank.evaluation.lead import lead
 from bugrank.evaluation.measures import Order, measure
 from bugrank.evaluation.replay import replay
 from bugrank.extractors.days import DAY
 from bugrank.miners.history.history import History
 from bugrank.ranking.levels import Level, Place
+from bugrank.study.envelope import all_warnings, head
+from bugrank.study.study import Study
 
 
 def backtest_document(
@@ -40,7 +40,7 @@ def backtest_document(
     level: str | None = None,
     by: str | None = None,
 ) -> BacktestDocument:
-    """Run the back-test. None leaves an option to the config."""
+    """Run the back-test, with the options that the config fills in."""
     option = study.config.get
     if cutoffs is not None and tags is not None:
         raise BugrankError("--cutoffs and --tags contradict each other. Give one of them.")
@@ -58,6 +58,7 @@ def run_backtest(study: Study, level_name: str, by: str, k: int, cutoffs: int, t
     history, horizon, of_changes = study.history, study.settings.horizon, level_name == CHANGE_LEVEL
     if of_changes and by != "risk":
         raise BugrankError("changes are ranked by their chance alone. Leave out --by.")
+    warnings = _other_model_warnings(study) if of_changes else []
     level = None if of_changes else study.level(level_name)
     # Changes land during one horizon, and their fixes during the next.
     commits = (
@@ -68,7 +69,7 @@ def run_backtest(study: Study, level_name: str, by: str, k: int, cutoffs: int, t
             f"the history is shorter than {'twice ' if of_changes else ''}the horizon of {horizon} days, so "
             "no ranking can be checked yet. Pass a shorter --horizon."
         )
-    results, times, warnings = [], [], []
+    results, times = [], []
     for number, commit in enumerate(sorted(commits), 1):
         study.progress(f"Replaying cut-off {number} of {len(commits)}")
         if (
@@ -100,6 +101,15 @@ def run_backtest(study: Study, level_name: str, by: str, k: int, cutoffs: int, t
         "summary": _summary(results, by, independent),
         "warnings": all_warnings(study, warnings, level),
     }
+
+
+def _other_model_warnings(study: Study) -> list[str]:
+    """Refuse a model that cannot judge changes. The config's choice is meant for files, so it is only passed over."""
+    if (model := study.settings.model) in CHANGE_MODELS:
+        return []
+    if study.options.get("model"):
+        raise BugrankError(f"the model {model} cannot judge changes. Give --model {' or '.join(CHANGE_MODELS)}.")
+    return [f"the config's model, {model}, cannot judge changes, so {CHANGE_MODELS[0]} was used."]
 
 
 def _spaced_commits(history: History, cutoffs: int, first: int) -> dict[int, str | None]:
@@ -143,7 +153,8 @@ def _of_units(level: Level, commit: int, tag: str | None, by: str, k: int) -> Cu
 def _of_changes(study: Study, commit: int, tag: str | None, k: int) -> Cutoff | None:
     from bugrank.evaluation.changes import replay_changes
 
-    history, replayed = study.history, replay_changes(study.causes, commit)
+    model = study.settings.model if study.settings.model in CHANGE_MODELS else CHANGE_MODELS[0]
+    history, replayed = study.history, replay_changes(study.causes, commit, model=model)
     if not replayed.buggy.any():
         return None
     return {

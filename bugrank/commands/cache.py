@@ -1,8 +1,8 @@
 """`bugrank cache`: what the cache holds, after clearing it if asked to."""
 
 from bugrank.common.cache import KINDS, Cache, cache_folder, size_limit
-from bugrank.common.documents import SCHEMA
-from bugrank.common.documents.cache import CacheDocument, KindRow
+from bugrank.documents import SCHEMA
+from bugrank.documents.cache import CacheDocument, KindRow
 
 
 def cache_document(clear: bool) -> CacheDocument:

@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bugrank.commands.envelope import all_warnings, head
-from bugrank.commands.study import Study
-from bugrank.commands.tracing import notes_on, traced_causes, unread_warnings
-from bugrank.common.documents import plain_number
-from bugrank.common.documents.causes import Cause, CausesDocument, FixedLines, FixRow, LifeSummary, TracedCause
 from bugrank.common.errors import BugrankError
 from bugrank.common.settings import DEFAULT_TOP
 from bugrank.common.wording import count, valid_text
+from bugrank.documents import plain_number
+from bugrank.documents.causes import Cause, CausesDocument, FixedLines, FixRow, LifeSummary, TracedCause
 from bugrank.extractors.days import DAY
 from bugrank.miners.history.file_past import dated_commit
 from bugrank.miners.history.history import History
-from bugrank.miners.history.shipping import Shipping
 from bugrank.miners.lines.authorship import Authorship
+from bugrank.miners.lines.cause_rows import notes_on, traced_causes, unread_warnings
 from bugrank.miners.lines.causes import Causes, Fixes
+from bugrank.miners.releases.shipping import Shipping
+from bugrank.study.envelope import all_warnings, head
+from bugrank.study.study import Study
 
 _PLACES_LISTED = 20
 
@@ -37,12 +37,12 @@ class _Tracing(NamedTuple):
 def causes_document(
     study: Study, fix: str | None = None, top: int | None = None, all_rows: bool = False, method: str | None = None
 ) -> CausesDocument:
-    """None leaves an option to the config."""
+    """Trace the newest fixes, or the one commit `fix`."""
     option = study.config.get
     if (fix is not None) + (top is not None) + all_rows > 1:
         raise BugrankError("--fix, --top and --all contradict each other. Give one of them.")
-    all_rows = all_rows or (top is None and option("causes.all", default=False))
-    top, method = None if all_rows else option("causes.top", top, DEFAULT_TOP), option("causes.method", method, "lines")
+    top = study.config.limit("causes.top", top, all_rows, DEFAULT_TOP)
+    method = option("causes.method", method, "lines")
     asked = () if fix is None else (_commit_named(study, fix),)
     history = study.history
     fixes = Fixes(history, asked)
@@ -79,10 +79,10 @@ def causes_document(
 
 def _commit_named(study: Study, name: str) -> int:
     sha = study.repository.resolve(name)
-    found = np.flatnonzero(study.history.log.commits.sha == sha.encode())
-    if not len(found):
+    found = study.history.rows_of([sha])
+    if not found:
         raise BugrankError(f"{name} is not in the history of {study.revision[:10]}. Add --rev {sha[:10]}.")
-    return int(found[0])
+    return found[sha]
 
 
 def _by_lines(causes: Causes, fixes: list[int], shown: list[int]) -> _Tracing:
@@ -106,7 +106,7 @@ def _fixed_lines(authorship: Authorship, fix_of: np.ndarray, fixes: list[int]) -
 
 def _by_pydriller(study: Study, fixes: list[int]) -> _Tracing:
     """SZZ gives a set. Those that it finds in most files come first, then the newest, and they share the confidence."""
-    from bugrank.miners.lines.textbook import textbook_szz
+    from bugrank.miners.lines.pydriller_szz import textbook_szz
 
     history, tracing = study.history, _Tracing({}, {}, {}, [])
     commit_of = {sha.decode(): commit for commit, sha in enumerate(history.log.commits.sha.tolist())}

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from bugrank.commands.envelope import all_warnings, head
-from bugrank.commands.idle_options import idle_corrections
-from bugrank.commands.study import Study
-from bugrank.common.documents.commits import CommitRow, CommitsDocument
 from bugrank.common.wording import iso_time, valid_text
+from bugrank.documents.commits import CommitRow, CommitsDocument
 from bugrank.miners import fixes
 from bugrank.miners.history.history import MAX_FILES_IN_FIX, History
 from bugrank.miners.history.log import subject_of
+from bugrank.study.envelope import all_warnings, head
+from bugrank.study.idle_options import idle_corrections
+from bugrank.study.study import Study
 
 
 def commits_document(study: Study) -> CommitsDocument:

@@ -6,15 +6,15 @@ from typing import cast
 
 import numpy as np
 
-from bugrank.commands.envelope import all_warnings, head
-from bugrank.commands.study import Study
-from bugrank.common.documents.dataset import DatasetDocument, SampleRow
 from bugrank.common.wording import iso_time, valid_text
+from bugrank.documents.dataset import DatasetDocument, SampleRow
 from bugrank.extractors.days import DAY
 from bugrank.extractors.history import METRICS
 from bugrank.ranking import labels
 from bugrank.ranking.levels import Level
 from bugrank.ranking.training import build_samples
+from bugrank.study.envelope import all_warnings, head
+from bugrank.study.study import Study
 
 COLUMNS = (*SampleRow.__annotations__, *METRICS)
 

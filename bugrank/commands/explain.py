@@ -6,22 +6,22 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from bugrank.commands.envelope import all_warnings, head
-from bugrank.commands.ranked_rows import open_bugs_by_path, state_of
-from bugrank.commands.study import Study
-from bugrank.commands.tracing import origins_in_file
-from bugrank.commands.typed_paths import resolve_path
-from bugrank.common.documents.explain import ExplainDocument, NotRanked, PastFix, Standing, TracedFix
 from bugrank.common.wording import valid_text
+from bugrank.documents.explain import ExplainDocument, NotRanked, PastFix, Standing, TracedFix
 from bugrank.miners.history.companions import Companions
 from bugrank.miners.history.experts import Experts
 from bugrank.miners.history.file_past import describe_commits, fixes_of
 from bugrank.miners.history.history import History
 from bugrank.miners.history.roles import Finding, Role
+from bugrank.miners.lines.cause_rows import origins_in_file
 from bugrank.ranking.functions import riskiest_functions
 from bugrank.ranking.levels import Level
 from bugrank.ranking.ranker import rank
 from bugrank.ranking.reasons import Reasons
+from bugrank.study.envelope import all_warnings, head
+from bugrank.study.ranked_rows import open_bugs_by_path, state_of
+from bugrank.study.study import Study
+from bugrank.study.typed_paths import resolve_path
 
 FUNCTIONS_SHOWN, EXPERTS_SHOWN = 5, 3
 _UNRANKED: Standing = {

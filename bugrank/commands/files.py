@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 
-from bugrank.commands.envelope import all_warnings, head
-from bugrank.commands.study import Study
-from bugrank.common.documents.files import FileRow, FilesDocument
-from bugrank.common.documents.scan import Reading
 from bugrank.common.wording import valid_text
+from bugrank.documents.files import FileRow, FilesDocument
+from bugrank.documents.scan import Reading
 from bugrank.miners.history.history import History
 from bugrank.miners.history.roles import Finding, Role
+from bugrank.study.envelope import all_warnings, head
+from bugrank.study.study import Study
 
 
 def files_document(study: Study) -> FilesDocument:

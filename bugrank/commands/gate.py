@@ -1,147 +1,185 @@
-"""The document of the gate's file policy: its verdict, and for each blocking file what to do."""
+"""`bugrank gate`: the verdict, and for each change that blocks what to read and what to do."""
 
 from __future__ import annotations
 
+import contextlib
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from bugrank.commands.accept import REASON_PLACEHOLDER
-from bugrank.commands.changed_places import ChangesSince
-from bugrank.commands.envelope import all_warnings, head
-from bugrank.commands.gate_base import Base
-from bugrank.commands.gate_notices import entries_in_work_tree, not_judged, uncommitted_work
-from bugrank.commands.ranked_rows import ranked_order
-from bugrank.commands.study import Study
-from bugrank.common.documents.gate import BlockingRow, GateDocument, GateRow, blocking_reasons
+from bugrank.changes.base import find_base
+from bugrank.changes.judgement import Change, Judgement, judging
+from bugrank.changes.place_rows import place_rows
+from bugrank.changes.uncommitted import uncommitted_work, work_on
+from bugrank.common.errors import BugrankError
 from bugrank.common.shell import shell_word
-from bugrank.common.wording import count, valid_text
-from bugrank.gate import signoffs
-from bugrank.gate.coverage import Coverage
-from bugrank.gate.evidence import JudgedFile, examine
-from bugrank.gate.policy import Policy
-from bugrank.gate.signed_steps import entry_for
-from bugrank.gate.signoffs import SignOff
-from bugrank.miners.git.blobs import LineCounter
-from bugrank.miners.git.repository import Repository
-from bugrank.ranking.reasons import Reasons
+from bugrank.common.wording import valid_text
+from bugrank.coverage.lines import Coverage
+from bugrank.documents.gate import BlockingChange, ChangeRow, ClearedChange, GateDocument, ReplayDocument
+from bugrank.gating import signoffs
+from bugrank.gating.policy import chosen_policy, is_risky, riskiest_first
+from bugrank.gating.verdict import Ruled, rule_on
+from bugrank.miners.git.remote import without_credentials
+from bugrank.study.envelope import all_warnings, head
+from bugrank.study.study import Study
 
-_TESTS_SHOWN, _RANGES_SHOWN = 5, 8
+DEFAULT_RELEASES = 30
+_PLACES_SHOWN = 5
 
 
-def files_document(
-    study: Study, start: Base, policy: Policy, *, on_work_tree: bool, coverage: Sequence[Path], advisory: bool
+def gate_document(
+    study: Study,
+    base: str | None = None,
+    *,
+    policy: str | None = None,
+    tags: Sequence[str] = (),
+    top: int | None = None,
+    percentile: float | None = None,
+    coverage: Sequence[Path] = (),
+    min_coverage: float | None = None,
+    advisory: bool | None = None,
 ) -> GateDocument:
-    """`study` reads its config at the base."""
-    repository = study.repository
-    report = Coverage.at(repository, study.revision, coverage) if coverage else None
-    history = study.history
-    study.progress(f"Comparing with {start.name}")
-    result = examine(history, start.commit, policy, LineCounter(repository, study.cache), report)
-    ranked = len(ranked_order(result.ranking, "risk"))
-    blocking = [file for file in result.judged if not file.ruling.cleared_by]
-    since = ChangesSince(study, start.commit)
-    reasons = Reasons(result.ranking)
-    warnings = [*result.ranking.warnings(), *(report.warnings if report else ())]
-    changed = len(result.judged) + len(result.others)
-    if not changed and start.commit != study.revision:
-        warnings.append(
-            f"no ranked file has changed since {valid_text(start.name)}, so there was nothing to check. If that is "
-            "the wrong base, name another with --base."
-        )
-    uncommitted = uncommitted_work(study) if on_work_tree else []
-    warnings += not_judged(uncommitted)
-    if on_work_tree:
-        warnings += _uncommitted_sign_offs(repository, blocking)
+    """Rule on the changes since `base`, by the config there."""
+    if min_coverage is not None and not coverage:
+        raise BugrankError("--min-coverage has no report to judge. Name one with --coverage FILE.")
+    study, start = find_base(study, base, tags)
+    chosen = chosen_policy(study.config, policy, top=top, percentile=percentile, min_coverage=min_coverage)
+    report = Coverage.at(study.repository, study.revision, coverage) if coverage else None
+    with judging(study, start) as judgement:
+        judged = [change.judged for change in judgement.changes]
+        study.progress(f"Comparing with {start.name}")
+        ruled = list(enumerate(rule_on(judgement, chosen, report), 1))
+        blocking = [_blocking(judgement, rank, each, report) for rank, each in ruled if not each.ruling.cleared_by]
+        cleared = [
+            ClearedChange(**_row(judgement, rank, each), by=each.ruling.cleared_by)
+            for rank, each in ruled
+            if each.ruling.cleared_by
+        ]
+        uncommitted = uncommitted_work(study)
+        warnings = [*_warnings(judgement, uncommitted, bool(blocking)), *(report.warnings if report else ())]
+        unread = judgement.whole.unread_paths
     return {
         **head(study),
-        "policy": "files",
+        "policy": chosen.name,
         "passed": not blocking,
         "base": start.commit,
         "base_name": valid_text(start.name),
-        "k": policy.top,
+        "scope": start.scope,
+        "k": chosen.top,
+        "percentile": chosen.percentile,
         "horizon_days": study.settings.horizon,
-        "advisory": advisory,
-        "folder": valid_text(repository.folder.rstrip("/")),
-        "ranked": ranked,
-        "changed": changed,
+        "advisory": bool(study.config.get("gate.advisory", advisory, False)),
+        "folder": valid_text(study.repository.folder.rstrip("/")),
+        "changed": len(judged),
+        "risky": sum(is_risky(change, chosen) for change in judged),
+        "riskiest": judged[riskiest_first(judged)[0]] if judged else None,
+        "unread": list(map(valid_text, unread)),
         "uncommitted": len(uncommitted),
-        "blocking": [
-            _blocking_row(file, result.ranking.places[file.unit].lines, reasons.of(file.unit), since)
-            for file in blocking
-        ],
-        "cleared": [
-            {**gate_row(file), "by": file.ruling.cleared_by, "why": file.ruling.why}
-            for file in result.judged
-            if file.ruling.cleared_by
-        ],
+        "blocking": blocking,
+        "cleared": cleared,
         "warnings": all_warnings(study, warnings),
     }
 
 
-def accept_command(path: str) -> str:
-    """Write the command that signs a file off, for a POSIX shell, and on one line whatever the path holds."""
-    path = f"./{path}" if path.startswith("-") else path
-    return f"bugrank accept {shell_word(path)} --reason '{REASON_PLACEHOLDER}'"
+def replay_document(
+    study: Study,
+    *,
+    policy: str | None = None,
+    tags: Sequence[str] = (),
+    top: int | None = None,
+    percentile: float | None = None,
+    releases: int | None = None,
+) -> ReplayDocument:
+    """Replay the past under today's config, since that is the one that a team is about to turn on."""
+    from bugrank.gating.replay import replay
+
+    config = study.config
+    chosen = chosen_policy(config, policy, top=top, percentile=percentile)
+    globs = config.get("gate.tags", list(tags) or None, ())
+    return replay(study, chosen, globs, config.get("gate.releases", releases, DEFAULT_RELEASES))
 
 
-def gate_row(file: JudgedFile) -> GateRow:
-    return {"path": valid_text(file.change.path), "rank": file.rank, "probability": file.evidence.probability}
-
-
-def _blocking_row(file: JudgedFile, lines: int, risks: list[str], since: ChangesSince) -> BlockingRow:
-    evidence = file.evidence
-    missed = evidence.covered.missed if evidence.covered else ()
-    # A pull request shows a note only on a line of its diff, so added lines come first.
-    main = max(file.hunks, key=lambda h: (bool(missed) and missed[0] in h.lines(), h.added, h.removed), default=None)
-    first, last = (main.lines()[0], main.lines()[-1]) if main else (1, 1)
+def _row(judgement: Judgement, rank: int, ruled: Ruled) -> ChangeRow:
+    change, places = ruled.change, judgement.places(ruled.change)
     return {
-        **gate_row(file),
-        "lines": lines,
-        "changed_lines": evidence.changed_lines,
-        "reasons": blocking_reasons(not_cleared=file.ruling.why, risks=risks),
-        "line": max(1, min(first, lines)),
-        "end_line": max(1, min(last, lines)),
-        "commits": list(evidence.open_commits),
-        "todo": _todo(file),
-        "accept_command": accept_command(file.change.path),
-        "tests": [valid_text(test) for test in file.tests[:_TESTS_SHOWN]],
-        "change": since.of(file.change.path, file.hunks, lines, evidence.open_commits),
+        "sha": change.span.sha,
+        "subject": change.span.subject,
+        "path": valid_text(places[0].path if places else change.squash.code_paths[0]),
+        "rank": rank,
+        "probability": change.judged["probability"],
+        "percentile": change.judged["percentile"],
+        "why": ruled.ruling.why,
     }
 
 
-def _todo(file: JudgedFile) -> str:
-    covered, otherwise = file.evidence.covered, "or review the change and sign it off."
-    if covered and covered.missed:
-        return f"Add a test that runs {_ranges(covered.missed)}, {otherwise}"
-    if covered:
-        return f"Pass a coverage report of this revision that measures the changed lines, {otherwise}"
-    if file.tests:
-        return f"Test the change in {valid_text(file.tests[0])}, {otherwise}"
-    return f"Add a test named after the file, {otherwise}"
+def _blocking(judgement: Judgement, rank: int, ruled: Ruled, coverage: Coverage | None) -> BlockingChange:
+    study, change, places = judgement.study, ruled.change, judgement.places(ruled.change)
+    row = _row(judgement, rank, ruled)
+    line, end_line = (places[0].line, places[0].end_line) if places else (1, 1)
+    if ruled.notes:
+        row["path"] = ruled.notes[0]["path"]
+        line = end_line = ruled.notes[0]["line"] or 1
+    review, accept = _commands(judgement, change)
+    return {
+        **row,
+        "base": change.span.base,
+        "reasons": [ruled.ruling.why, *change.judged["reasons"]],
+        "line": line,
+        "end_line": end_line,
+        "place_count": len(places),
+        "places": place_rows(study.repository, study.revision, places[:_PLACES_SHOWN], study.cache, coverage),
+        "todo": _todo(ruled),
+        "review_command": review,
+        "accept_command": accept,
+    }
 
 
-def _ranges(lines: Sequence[int]) -> str:
-    runs: list[list[int]] = []
-    for line in lines:
-        if not runs or line != runs[-1][-1] + 1:
-            runs.append([])
-        runs[-1].append(line)
-    shown = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_RANGES_SHOWN])
-    noun = "lines" if len(lines) > 1 else "line"
-    rest = sum(map(len, runs[_RANGES_SHOWN:]))
-    return f"{noun} {shown} and {rest:,} more" if rest else f"{noun} {shown}"
+def _todo(ruled: Ruled) -> str:
+    if ruled.notes:
+        return "Put the fix back, or check that its bug does not return and sign the change off."
+    if ruled.covered and ruled.covered.missed:
+        return "Add tests that run the changed lines, or read the change and sign it off."
+    return "Read the change and sign it off, or show with --coverage that tests run it."
 
 
-def _uncommitted_sign_offs(repository: Repository, blocking: list[JudgedFile]) -> list[str]:
-    entries = [entry for entry in entries_in_work_tree(repository) if isinstance(entry, SignOff)]
-    waiting = [
-        valid_text(change.path)
-        for change in (file.change for file in blocking)
-        if entry_for(repository, change, [entry for entry in entries if entry.path == change.path])
+def _commands(judgement: Judgement, change: Change) -> tuple[str, str]:
+    """Write the commands that review a change and sign it off. They repeat the gate's range and its flags."""
+    study, base, options = judgement.study, judgement.base, judgement.study.options
+    # CI gates a merge that nobody else has, so in a work tree the revision goes unnamed.
+    if base.scope == "release":
+        flags = ["--base", base.name, "--only", change.span.sha[:12]]
+    else:
+        flags = ["--base", base.name if study.on_work_tree else base.commit[:12]]
+    if not study.on_work_tree:
+        flags += ["--rev", study.revision[:12]]
+    for flag, globs in (("--include", options.get("include")), ("--exclude", options.get("exclude"))):
+        flags += [word for glob in globs or () for word in (flag, glob)]
+    labels = [
+        word for source in options.get("issues") or () for word in ("--issues", without_credentials(os.fspath(source)))
     ]
-    if not waiting:
-        return []
-    return [
-        f"{signoffs.FILE} has {count(len(waiting), 'uncommitted sign-off')}, for {', '.join(waiting)}. Commit it: the "
-        "gate reads sign-offs from the revision."
-    ]
+    for name in ("horizon", "fix_pattern", "date_order"):
+        labels += [f"--{name.replace('_', '-')}", str(options.get(name))] if options.get(name) else []
+    folder = [f"./{study.repository.folder.rstrip('/')}"] if study.repository.folder else []
+    review = ["bugrank", "review", *folder, *flags, *labels]
+    accept = ["bugrank", "accept", "--change", *flags, *(["--repo", *folder] if folder else [])]
+    accept += ["--reason", signoffs.REASON_PLACEHOLDER]
+    return " ".join(map(shell_word, review)), " ".join(map(shell_word, accept))
+
+
+def _warnings(judgement: Judgement, uncommitted: list[str], blocks: bool) -> list[str]:
+    study, warnings = judgement.study, judgement.warnings()
+    if judgement.whole.edits and not judgement.changes and not judgement.whole.unread_paths:
+        warnings.append(
+            f"no product code has changed since {valid_text(judgement.base.name)}, so there was nothing to check. "
+            "Comments, layout, moves and version numbers do not count."
+        )
+    if uncommitted:
+        warnings.append(f"{work_on(uncommitted)} was not judged. Commit it, and run the gate again.")
+    if blocks and study.on_work_tree and study.repository.work_tree:
+        committed = signoffs.at_commit(study.repository, study.revision)
+        with contextlib.suppress(BugrankError):  # a damaged uncommitted file of sign-offs must not fail the gate
+            if any(each not in committed for each in signoffs.parse(signoffs.in_work_tree(study.repository.work_tree))):
+                warnings.append(
+                    f"{signoffs.FILE} has an uncommitted sign-off. Commit it: the gate reads them from the revision."
+                )
+    return warnings

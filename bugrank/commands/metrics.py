@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, cast
 
-from bugrank.commands.envelope import all_warnings, head, head_without_history
-from bugrank.commands.study import Study
-from bugrank.common.documents import unit_list
-from bugrank.common.documents.metrics import COLUMNS, HistoryMetrics, MetricsDocument, MetricsRow
 from bugrank.common.errors import BugrankError
 from bugrank.common.settings import ROWS_KEY
 from bugrank.common.wording import count, valid_text
+from bugrank.documents import unit_list
+from bugrank.documents.metrics import COLUMNS, HistoryMetrics, MetricsDocument, MetricsRow
 from bugrank.extractors.code import MAX_PARSED_BYTES, FileMetrics, Unit
 from bugrank.extractors.days import DAY
 from bugrank.miners.git.blobs import ContentReader
@@ -19,6 +17,8 @@ from bugrank.miners.git.repository import MAX_BLOB_BYTES, UNSHALLOW
 from bugrank.miners.history.roles import Role, Roles
 from bugrank.miners.history.roles.contents import read_contents
 from bugrank.miners.units.measuring import measure_blobs
+from bugrank.study.envelope import all_warnings, head, head_without_history
+from bugrank.study.study import Study
 
 if TYPE_CHECKING:
     from bugrank.miners.history.history import History

@@ -1,4 +1,4 @@
-"""`bugrank scan`: the ranked rows, and the check one horizon back. None leaves an option to the config.
+"""`bugrank scan`: the ranked rows, and the check one horizon back.
 
 Imports are deferred, so that an answer from the cache costs none of them.
 """
@@ -6,15 +6,15 @@ Imports are deferred, so that an answer from the cache costs none of them.
 from __future__ import annotations
 
 from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING
 
-from bugrank.commands.answers import remembered
-from bugrank.commands.envelope import all_warnings, head
-from bugrank.commands.study import Study
-from bugrank.common.documents import unit_list
-from bugrank.common.documents.scan import ScanDocument
-from bugrank.common.errors import BugrankError
-from bugrank.common.settings import DEFAULT_TOP
+from bugrank.common.settings import DEFAULT_CUTOFFS, DEFAULT_TOP
+from bugrank.documents import unit_list
+from bugrank.documents.scan import ScanDocument
+from bugrank.study.answers import remembered
+from bugrank.study.envelope import all_warnings, head
+from bugrank.study.study import Study
 
 if TYPE_CHECKING:
     from bugrank.miners.units.outlining import EarlyChild
@@ -24,10 +24,7 @@ def scan_document(
     study: Study, top: int | None = None, all_rows: bool = False, level: str | None = None, by: str | None = None
 ) -> ScanDocument:
     option = study.config.get
-    if top is not None and all_rows:
-        raise BugrankError("--top and --all contradict each other. Give one of them.")
-    all_rows = all_rows or (top is None and option("scan.all", default=False))
-    rows = None if all_rows else option("scan.top", top, DEFAULT_TOP)
+    rows = study.config.limit("scan.top", top, all_rows, DEFAULT_TOP)
     question = (option("scan.level", level, "file"), option("scan.by", by, "risk"), rows)
     return remembered(study, ["scan", *question], lambda: _scan(study, *question))
 
@@ -40,9 +37,11 @@ def overview_document(
     question = (document["level"], document["by"], study.config.get("gate.tags", default=[]))
 
     def answer() -> ScanDocument:
-        from bugrank.commands.overview import overview
+        from bugrank.commands.backtest import run_backtest
+        from bugrank.study.overview import overview
 
-        return {**document, "overview": overview(study, *question)}
+        backtest = partial(run_backtest, study, document["level"], document["by"], DEFAULT_TOP, DEFAULT_CUTOFFS, None)
+        return {**document, "overview": overview(study, *question, backtest)}
 
     return remembered(study, ["overview", *question, document, study.repository.tags()], answer)
 
@@ -60,9 +59,9 @@ def _ranked_and_checked(
     study: Study, level_name: str, by: str, top: int | None, early: EarlyChild | None
 ) -> ScanDocument:
     from bugrank.commands.files import reading_of
-    from bugrank.commands.ranked_rows import describe_rows, ranked_order
     from bugrank.evaluation.replay import last_horizon_check
     from bugrank.ranking.functions import busiest_files
+    from bugrank.study.ranked_rows import describe_rows, ranked_order
 
     level = study.level(level_name)
     if early:

@@ -1,1 +1,1 @@
-"""What every floor shares: errors, settings, documents, tables, the cache and wording."""
+"""What every floor shares: errors, settings, tables, the cache and wording."""

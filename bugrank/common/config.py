@@ -95,10 +95,7 @@ KEYS: dict[str, Kind] = {
     "gate.tags": TEXTS,
     "gate.advisory": FLAG,
     "gate.min_coverage": SHARE,
-    "gate.min_chance": SHARE,
-    "gate.min_lines": whole_number(0, 10**9),
     "gate.releases": whole_number(1, 10**6),
-    "gate.model": one_of(*MODELS),
     "gate.format": REPORT_FORMAT,
     "metrics.level": one_of(*LEVELS),
     "metrics.top": TOP,
@@ -114,6 +111,8 @@ KEYS: dict[str, Kind] = {
         f"{command}.format": BASIC_FORMAT for command in ("metrics", "explain", "causes", "commits", "files", "dataset")
     },
 }
+# Stored configs may hold these, and `policy = "files"`. They belong to the policy that judged files.
+_RETIRED = ("gate.min_chance", "gate.min_lines", "gate.model")
 _TABLES = {key.partition(".")[0] for key in KEYS if "." in key}
 # These belong to one run, or would let a repository choose which of your files are read and written.
 _FLAGS_ONLY = ("rev", "base", "coverage", "replay", "output", "plot", "quiet", "no_cache")
@@ -124,6 +123,15 @@ class Config:
     """Checked values, by dotted key."""
 
     values: Mapping[str, Any] = field(default_factory=dict)
+    retired: tuple[str, ...] = ()  # keys under [gate] that were passed over
+
+    def warnings(self) -> list[str]:
+        if not self.retired:
+            return []
+        return [
+            f"the config has {', '.join(self.retired)} under [gate], which the gate ignores: it judges changes, and no "
+            f"longer files. Delete {'those lines' if len(self.retired) > 1 else 'that line'}."
+        ]
 
     def get(self, key: str, given: Any = None, default: Any = None) -> Any:
         """A flag or argument, if one was given; else the file's value; else the default."""
@@ -134,6 +142,15 @@ class Config:
         if not KEYS[key].accepts(given):
             raise BugrankError(f"{key.rpartition('.')[2]} is {given!r}. It must be {KEYS[key].description}.")
         return given
+
+    def limit(self, key: str, given: int | None, no_limit: bool, default: int) -> int | None:
+        """Give how much to list, by a flag such as --top, by --all, or by the config. None is everything."""
+        table, _, flag = key.partition(".")
+        if given is not None and no_limit:
+            raise BugrankError(f"--{flag} and --all contradict each other. Give one of them.")
+        if no_limit or (given is None and self.values.get(f"{table}.all")):
+            return None
+        return self.get(key, given, default)
 
     def settings(self, command: str, given: Mapping[str, Any]) -> Settings:
         model = self.values.get(f"{command}.model") or self.values.get("model", Settings.model)
@@ -205,8 +222,11 @@ def _checked(table: dict[str, Any], name: str) -> Config:
     version = table.get("version")
     if type(version) is int and version > VERSION:
         raise BugrankError(f"{name} has version {version}, and this bugrank reads up to {VERSION}. Upgrade bugrank.")
-    values = {}
+    values, retired = {}, []
     for key, value in _flattened(table):
+        if key in _RETIRED or (key, value) == ("gate.policy", "files"):
+            retired.append(key.removeprefix("gate.") if key in _RETIRED else 'policy = "files"')
+            continue
         if key not in KEYS:
             raise BugrankError(f"{name}: unknown key {key[:100]!r}. {_remedy(key)}")
         values[key] = [value] if KEYS[key] in (TEXTS, COMMIT_IDS) and isinstance(value, str) else value
@@ -216,7 +236,7 @@ def _checked(table: dict[str, Any], name: str) -> Config:
         stray = "[\b]" if key == "fixes.pattern" else "[\b\t\n\f\r]"
         if any(re.search(stray, str(item)) for item in (value if isinstance(value, list) else [value])):
             raise BugrankError(f"{name}: {key} holds a control character, from an escape such as \\b. {_BACKSLASHES}")
-    return Config(values)
+    return Config(values, tuple(retired))
 
 
 def _flattened(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:

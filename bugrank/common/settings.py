@@ -10,12 +10,13 @@ from typing import Literal, TypedDict
 from bugrank.extractors.days import DAY
 
 MODELS = ("liisp", "pu", "logistic", "mlp")
+CHANGE_MODELS = ("liisp", "logistic")
 BUILT_IN_MODEL = "built-in"  # what ranks when there is too little to learn from
 LEVELS = ("file", "class", "function")
 CHANGE_LEVEL = "change"  # only a back-test has it
 ORDERS = ("risk", "density")
 FORGES = ("github", "gitlab", "bitbucket", "gitea")
-POLICIES = ("files", "changes")
+POLICIES = ("changes", "notes")
 CAUSE_METHODS = ("lines", "pydriller")
 DATE_ORDERS = ("dmy", "mdy")
 BASIC_FORMATS = ("table", "json", "csv")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bugrank.common.documents import plain_number
-from bugrank.common.documents.review import ReviewCheck
 from bugrank.common.wording import iso_time
+from bugrank.documents import plain_number
+from bugrank.documents.review import ReviewCheck
 from bugrank.evaluation.measures import Order
 from bugrank.extractors.days import DAY
 from bugrank.miners.lines.causes import Causes
@@ -17,6 +17,7 @@ from bugrank.ranking.changes import ChangeModel, change_samples, first_fixes, fi
 
 CHANGE_BASELINES = ("lines added", "chance")
 RISKIEST_SHARE = 0.1
+_LEAST_CHECKED = 50
 
 
 @dataclass(frozen=True)
@@ -37,38 +38,46 @@ class ChangeReplay:
         }
 
 
-def replay_changes(today: Causes, cutoff: int) -> ChangeReplay:
-    """The models see nothing after the cut-off, nor a change's facts anything after it landed."""
+def replay_changes(
+    today: Causes, cutoff: int, end: int | None = None, model: str = "liisp", with_logistic: bool = True
+) -> ChangeReplay:
+    """Judge the landings up to `end`, or of one horizon. The models see nothing after the cut-off."""
     authorship, history = today.authorship, today.authorship.history
     horizon = history.settings.horizon * DAY
     then = Causes.of(authorship.until(cutoff))
     samples = change_samples(recent_code(then), then)
-    model = fit_changes(samples, horizon)
-    end = history.row_at(min(int(history.clock[cutoff]) + horizon, history.now - horizon)) or 0
+    fitted = fit_changes(samples, horizon, model)
+    if end is None:
+        end = history.row_at(min(int(history.clock[cutoff]) + horizon, history.now - horizon)) or 0
     code = ChangedCode(authorship.until(max(end, cutoff)), cutoff + 1)
     grouping = code.each_landing(code.commits)
     facts = code.facts(grouping)
     everywhere = grouping._replace(
         change_of=np.pad(grouping.change_of, (0, len(history.log) - len(code.history.log)), constant_values=-1)
     )
-    scores = {
-        "bugrank": model.chances(facts),
-        "logistic": fit_changes(samples, horizon, "logistic").chances(facts),
-        "lines added": code.all_lines_added(grouping),
-        "chance": np.zeros(len(grouping.judged_at)),
-    }
+    scores = {"bugrank": fitted.chances(facts)}
+    if with_logistic:
+        scores["logistic"] = fit_changes(samples, horizon, "logistic").chances(facts)
+    scores |= {"lines added": code.all_lines_added(grouping), "chance": np.zeros(len(grouping.judged_at))}
     lines = facts["added"] + facts["removed"]
     changed = lines > 0
     buggy = first_fixes(today, everywhere) <= horizon
     scores = {name: values[changed] for name, values in scores.items()}
-    return ChangeReplay(cutoff, model, grouping.judged_at[changed], scores, buggy[changed], lines[changed])
+    return ChangeReplay(cutoff, fitted, grouping.judged_at[changed], scores, buggy[changed], lines[changed])
 
 
 def last_review_check(today: Causes) -> ReviewCheck | None:
     """Replay the newest changes that have had a horizon in which to be fixed."""
     history = today.authorship.history
-    cutoff = history.horizons_ago(2)
-    if cutoff is None or not len((replayed := replay_changes(today, cutoff)).landings):
+    cutoff, end = history.horizons_ago(2), history.horizons_ago(1)
+    if cutoff is None or end is None:
+        return None
+    # A quiet project's last horizon may hold few changes or none, so reach back, but leave half to learn from.
+    landings = np.unique(history.landing[: end + 1][history.spread[: end + 1] > 0])
+    if older := landings[: -min(_LEAST_CHECKED, len(landings) // 2) or None].tolist():
+        cutoff = min(cutoff, older[-1])
+    replayed = replay_changes(today, cutoff, end, with_logistic=False)
+    if not len(replayed.landings):
         return None
     riskiest = max(1, round(RISKIEST_SHARE * len(replayed.landings)))
     hits = {name: plain_number(order.hits_at_k()[riskiest - 1], 1) for name, order in replayed.orders().items()}

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bugrank.common.documents import plain_number
-from bugrank.common.documents.backtest import Gap
+from bugrank.documents import plain_number
+from bugrank.documents.backtest import Gap
 
 CONFIDENCE = 0.95
 

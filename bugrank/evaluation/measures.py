@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bugrank.common.documents.backtest import LINE_SHARES, Cutoff, Measures
+from bugrank.documents.backtest import LINE_SHARES, Cutoff, Measures
 
 BUDGET = 0.2
 

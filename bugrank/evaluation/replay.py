@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bugrank.common.documents import plain_number
-from bugrank.common.documents.scan import Check
 from bugrank.common.wording import iso_time
+from bugrank.documents import plain_number
+from bugrank.documents.scan import Check
 from bugrank.evaluation.baselines import baselines
 from bugrank.evaluation.measures import Order
 from bugrank.extractors.days import DAY

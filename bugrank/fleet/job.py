@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from bugrank._version import __version__
-from bugrank.common.documents.fleet import MemberScan
 from bugrank.common.settings import DEFAULT_TOP, Settings
+from bugrank.documents.fleet import MemberScan
 from bugrank.fleet.listing import Member
 
 

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from bugrank.common.documents import SCHEMA
-from bugrank.common.documents.fleet import Caveats, FailedRow, FleetDocument, MemberScan, RepositoryRow, RiskyFile
-from bugrank.common.documents.scan import ScanDocument, ScanRow
 from bugrank.common.errors import BugrankError
 from bugrank.common.files import write_whole
 from bugrank.common.settings import BUILT_IN_MODEL
 from bugrank.common.wording import count
+from bugrank.documents import SCHEMA
+from bugrank.documents.fleet import Caveats, FailedRow, FleetDocument, MemberScan, RepositoryRow, RiskyFile
+from bugrank.documents.scan import ScanDocument, ScanRow
 from bugrank.fleet.job import Failure, Outcome, ScanOptions
 from bugrank.fleet.listing import Member
 from bugrank.reports import fleet as report
@@ -57,7 +57,9 @@ class Results:
         """Read a saved result. One that is absent, damaged or made with other options is a failure."""
         with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             saved = json.loads((self._folder / _file_of(member)).read_bytes())
-            if (saved["schema"], saved["options"]) == (SCHEMA, self._saved_options):
+            # What an earlier release wrote still counts.
+            options = saved["options"] | {"version": self._options.version}
+            if (saved["schema"], options) == (SCHEMA, self._saved_options):
                 # The stored format marks a failure by this key alone.
                 if "error" in saved:
                     return Failure(saved["error"], saved.get("fault", False))

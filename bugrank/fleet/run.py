@@ -6,8 +6,8 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from bugrank.common.documents.fleet import FleetDocument
 from bugrank.common.progress import Progress, silent
+from bugrank.documents.fleet import FleetDocument
 from bugrank.extractors.cores import usable_cores
 from bugrank.fleet.cluster import connect, require_dask, run_jobs
 from bugrank.fleet.job import Failure, Job, Outcome, ScanOptions

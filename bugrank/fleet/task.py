@@ -72,8 +72,8 @@ def _run_child(job: Job, give_up: Callable[[], bool]) -> subprocess.CompletedPro
 
 def _scan(job: Job) -> Outcome:
     from bugrank.commands.scan import scan_document
-    from bugrank.commands.study import open_study
     from bugrank.miners.git.remote import is_url
+    from bugrank.study.study import open_study
 
     location, asked = job.member.location, job.options
     if "://" in location and not is_url(location) and not os.path.isdir(location):

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from bugrank.common.wording import count
 from bugrank.ranking.changes import Facts
 
-_FIXES_WORTH_SAYING = 3
+FIXES_WORTH_SAYING = 3
 
 
 def change_reasons(facts: Facts, change: int, usual: Mapping[str, float]) -> list[str]:
@@ -20,10 +20,14 @@ def change_reasons(facts: Facts, change: int, usual: Mapping[str, float]) -> lis
         reasons.append(f"{count(own['conditions'], 'distinct condition')} added or changed")
     if own["removed_from_fixes"]:
         reasons.append(f"replaces {count(own['removed_from_fixes'], 'line')} that earlier fixes wrote")
-    if own["file_fixes"] >= max(_FIXES_WORTH_SAYING, usual.get("file_fixes", 0)):
+    if own["file_fixes"] >= max(FIXES_WORTH_SAYING, usual.get("file_fixes", 0)):
         which = "its file" if own["files"] == 1 else "one of its files"
-        reasons.append(f"{which} had {count(own['file_fixes'], 'fix')} in the 2 years before")
+        reasons.append(f"{which} {earlier_fixes(own['file_fixes'])}")
     return reasons
+
+
+def earlier_fixes(fixes: int) -> str:
+    return f"had {count(fixes, 'fix')} in the 2 years before"
 
 
 def _size(own: Mapping[str, int], usual: Mapping[str, float]) -> str:

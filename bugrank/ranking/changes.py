@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bugrank.common.documents.backtest import ModelSummary
 from bugrank.common.settings import BUILT_IN_MODEL
 from bugrank.common.weights import read_weights
+from bugrank.documents.backtest import ModelSummary
 from bugrank.extractors.days import DAY
 from bugrank.learn.linear import Design, LinearLearner
 from bugrank.learn.methods import OneSided
@@ -22,14 +22,9 @@ from bugrank.ranking.models import ALPHA, GAMMA, MIN_SAMPLES
 from bugrank.ranking.training import WEIGHT_HALF_LIFE
 
 WEIGHTS = Path(__file__).with_name("change_weights.tsv")
-FEATURES = (
-    *("added", "conditions", "reworded", "removed", "removed_from_fixes"),
-    *("places", "files", "file_fixes", "already_rewritten", "age_days"),
-)
+FEATURES = ("added", "conditions", "reworded", "removed", "removed_from_fixes", "places", "files", "file_fixes")
 BUILT_IN_HORIZON = 180 * DAY
 TRAINING_SPAN = 6 * 365 * DAY
-# Each commit is also judged at the end of such a period, as the review of a release would judge it.
-RELEASE_PERIOD = 90 * DAY
 # The pull towards the built-in weights, as a number of buggy changes. A repository's own model alone ranks worse.
 PULL = 50
 # The built-in scale counts as this many of the repository's own changes.
@@ -85,23 +80,20 @@ def recent_code(causes: Causes) -> ChangedCode:
 
 
 def change_samples(code: ChangedCode, causes: Causes) -> ChangeSamples:
-    """Judge each commit as it landed and as its period ended, and each branch of several as a whole."""
+    """Take each landing, and where it has several commits each of those too, as it landed."""
     history, commits = code.history, code.commits
     horizon, landings = history.settings.horizon * DAY, history.landing[commits]
-    ends = (history.clock[commits] // RELEASE_PERIOD + 1) * RELEASE_PERIOD
-    ended = ends <= history.now
-    groupings = [
-        code.each_commit(commits, landings),
-        code.each_commit(commits[ended], np.searchsorted(history.clock, ends[ended]) - 1),
-        code.each_landing(commits[np.bincount(landings)[landings] > 1] if len(commits) else commits),
-    ]
+    has_several = np.bincount(landings, minlength=len(history.log)) > 1
+    in_several = has_several[landings]
+    groupings = [code.each_landing(commits), code.each_commit(commits[in_several], landings[in_several])]
     facts = [code.facts(grouping) for grouping in groupings]
     changed = np.concatenate([each["added"] + each["removed"] > 0 for each in facts])
     waits = np.concatenate([first_fixes(causes, grouping) for grouping in groupings])[changed]
-    ages = np.concatenate([history.now - history.clock[grouping.judged_at] for grouping in groupings])[changed]
+    landed = np.concatenate([grouping.judged_at for grouping in groupings])[changed]
+    ages = history.now - history.clock[landed]
     label = np.select([np.isfinite(waits), ages >= horizon], [BUGGY, FIXED], UNLABELED)
-    # Most commits are in it twice.
-    weight = 0.5 * 0.5 ** (ages / WEIGHT_HALF_LIFE)
+    # The code of a landing with several commits is in it twice.
+    weight = np.where(has_several[landed], 0.5, 1) * 0.5 ** (ages / WEIGHT_HALF_LIFE)
     return ChangeSamples(
         np.vstack(list(map(features_of, facts)))[changed], label, waits <= horizon, ages >= horizon, weight
     )

@@ -10,8 +10,8 @@ from itertools import islice, starmap
 import numpy as np
 
 from bugrank.common.cache import Cache
-from bugrank.common.documents.scan import RiskyFunction
 from bugrank.common.wording import count, plural_of
+from bugrank.documents.scan import RiskyFunction
 from bugrank.extractors.code import Unit
 from bugrank.extractors.code.owners import NO_UNIT, is_test
 from bugrank.extractors.days import DAY

@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from bugrank.common.documents.backtest import ModelSummary
 from bugrank.common.settings import BUILT_IN_MODEL
 from bugrank.common.wording import count, iso_time
+from bugrank.documents.backtest import ModelSummary
 from bugrank.extractors.days import DAY
 from bugrank.extractors.history import Snapshot, relative
 from bugrank.ranking.calibration import probabilities, wakefulness

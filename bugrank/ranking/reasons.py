@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from bugrank.common.documents.explain import Factor
 from bugrank.common.wording import count, iso_time, plural_of
+from bugrank.documents.explain import Factor
 from bugrank.extractors.days import DAY
 from bugrank.extractors.history import METRICS
 from bugrank.extractors.pairs import count_distinct

@@ -1,8 +1,8 @@
 """The report of `bugrank backtest`."""
 
-from bugrank.common.documents.backtest import BacktestDocument, Lead
 from bugrank.common.settings import CHANGE_LEVEL
 from bugrank.common.wording import count
+from bugrank.documents.backtest import BacktestDocument, Lead
 from bugrank.reports.formats import Report, Screen, Sheet
 from bugrank.reports.notebook import Table, View
 from bugrank.reports.sentences import lead_sentence, ranker_name

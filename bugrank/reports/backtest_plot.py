@@ -4,9 +4,9 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
-from bugrank.common.documents.backtest import LINE_SHARES, BacktestDocument
 from bugrank.common.errors import BugrankError
 from bugrank.common.wording import plural_of
+from bugrank.documents.backtest import LINE_SHARES, BacktestDocument
 from bugrank.evaluation.measures import mean_curves, mean_recall_curves
 from bugrank.reports.sentences import ranker_name
 

@@ -1,6 +1,6 @@
 """The report of `bugrank cache`."""
 
-from bugrank.common.documents.cache import CacheDocument, KindRow
+from bugrank.documents.cache import CacheDocument, KindRow
 from bugrank.reports.formats import Report, Screen, Sheet
 
 

@@ -1,7 +1,7 @@
 """The report of `bugrank causes`."""
 
-from bugrank.common.documents.causes import Cause, CausesDocument, DatedCommit, FixRow
 from bugrank.common.wording import count, percent, shortened
+from bugrank.documents.causes import Cause, CausesDocument, DatedCommit, FixRow
 from bugrank.reports.formats import Report, Screen, Sheet
 from bugrank.reports.links import SHORT_ID
 from bugrank.reports.notebook import Table, View

@@ -1,7 +1,7 @@
 """The report of `bugrank commits`."""
 
-from bugrank.common.documents.commits import CommitRow, CommitsDocument
 from bugrank.common.wording import count, shortened
+from bugrank.documents.commits import CommitRow, CommitsDocument
 from bugrank.reports.formats import Report, Screen, Sheet
 from bugrank.reports.notebook import Table, View
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from bugrank.common.documents.dataset import DatasetDocument
 from bugrank.common.wording import count
+from bugrank.documents.dataset import DatasetDocument
 from bugrank.reports.formats import Report, Screen, Sheet
 from bugrank.reports.notebook import Table, View
 

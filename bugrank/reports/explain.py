@@ -3,9 +3,9 @@
 from collections import Counter
 from functools import partial
 
-from bugrank.common.documents.explain import Commit, Expert, ExplainDocument, NotRanked, PartnerRow, PastFix, TracedFix
-from bugrank.common.documents.scan import OpenBug
 from bugrank.common.wording import count, one_line, percent, shortened
+from bugrank.documents.explain import Commit, Expert, ExplainDocument, NotRanked, PartnerRow, PastFix, TracedFix
+from bugrank.documents.scan import OpenBug
 from bugrank.reports.formats import Report, Screen, Sheet
 from bugrank.reports.notebook import Table, View
 from bugrank.reports.sentences import SUSPECT, chance_of_fix, chance_style, model_sentence

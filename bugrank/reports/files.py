@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from bugrank.common.documents.files import FileRow, FilesDocument
 from bugrank.common.wording import count
+from bugrank.documents.files import FileRow, FilesDocument
 from bugrank.reports.formats import Report, Screen, Sheet
 from bugrank.reports.notebook import Table, View
 

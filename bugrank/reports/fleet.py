@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from bugrank.common.documents.fleet import Caveats, FleetDocument, MemberScan, RepositoryRow
-from bugrank.common.documents.site import unlinked
 from bugrank.common.wording import count, percent
+from bugrank.documents.fleet import Caveats, FleetDocument, MemberScan, RepositoryRow
+from bugrank.documents.site import unlinked
 from bugrank.reports.formats import Report, Screen, Sheet
 from bugrank.reports.links import Links
 from bugrank.reports.sentences import check_sentence, model_sentence

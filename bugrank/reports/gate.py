@@ -1,25 +1,98 @@
-"""The report of the gate's file policy."""
+"""The report of `bugrank gate`."""
 
-from bugrank.common.documents.gate import BlockingRow, GateDocument, GateRow, risks_of, why_not_cleared
-from bugrank.common.documents.site import Site
-from bugrank.common.wording import count, one_line, percent
+from bugrank.common.wording import count, one_line, percent, without_parameters
+from bugrank.documents.gate import BlockingChange, ChangeRow, GateDocument, risks_of
+from bugrank.documents.review import Judged, PlaceRow
+from bugrank.documents.site import Site
 from bugrank.reports.formats import CiReport, Screen, Sheet, markdown
 from bugrank.reports.formats.findings import Finding, Findings, Rule, Severity
 from bugrank.reports.formats.markdown import code, prose
-from bugrank.reports.links import Links
+from bugrank.reports.links import SHORT_ID, Links
 from bugrank.reports.notebook import Table, View
-from bugrank.reports.sentences import chance_of_fix, joined
+from bugrank.reports.sentences import joined
 
 _INDENT = 13
-_TO_RUN = "tests to run: "
-_OTHER_POLICY = "This judges files by their past. `--policy changes` judges the change itself."
+_TO_READ = "read first: "
 _RULE = Rule(
-    "bugrank/gate",
+    "bugrank/gate-change",
     "error",
-    "Risky change that nothing clears",
-    "This file changed since the base, is among those most likely to need a bug fix, and nothing clears it.",
-    "Change a related test, or review the change and sign it off with `bugrank accept PATH --reason TEXT`.",
+    "Risky change without coverage or a sign-off",
+    "This change is more likely to hold a bug than most of this repository's changes, and nothing clears it.",
+    "Read it and sign it off with `bugrank accept --change --reason TEXT`, or show with --coverage that tests run it.",
 )
+_NOTES_RULE = Rule(
+    "bugrank/gate-undoes-fix",
+    "error",
+    "Earlier fix undone without a sign-off",
+    "This change takes back lines of an earlier bug fix, and does not say that it is a revert.",
+    "Put the fix back, or sign the change off with `bugrank accept --change --reason TEXT`.",
+)
+
+
+def _rule(gate: GateDocument) -> Rule:
+    return _NOTES_RULE if gate["policy"] == "notes" else _RULE
+
+
+def _headline(gate: GateDocument) -> str:
+    verdict = "passed" if gate["passed"] else "would fail (advisory)" if gate["advisory"] else "failed"
+    sentences = [f"Gate {verdict}: {_finding_of(gate)}."]
+    if gate["unread"]:
+        sentences.append(f"{count(len(gate['unread']), 'changed file')} could not be judged.")
+    if gate["uncommitted"]:
+        sentences.append("Uncommitted work was not judged.")
+    return " ".join(sentences)
+
+
+def _finding_of(gate: GateDocument) -> str:
+    since, limit = f"since {gate['base_name']} ({gate['base'][:SHORT_ID]})", f"{gate['percentile']:g}%"
+    if not gate["riskiest"]:
+        return f"no {'other ' if gate['unread'] else ''}product code changed {since}"
+    if gate["policy"] == "notes":
+        undoing = (
+            count(len(gate["blocking"]), "change undoes", "changes undo") if gate["blocking"] else "no change undoes"
+        )
+        return f"{undoing} an earlier fix {since}{', but for those cleared below' if gate['cleared'] else ''}"
+    if gate["scope"] == "branch":
+        outcome = ", but cleared" if gate["cleared"] else ""
+        return f"the change {since} is {_standing(gate['riskiest'])}{outcome}. The limit is {limit}"
+    landings = f"of {count(gate['changed'], 'change')} {since}"
+    risky = f"{gate['risky'] or 'none'} {'are' if gate['risky'] > 1 else 'is'} riskier than {limit} of changes here"
+    if not gate["risky"]:
+        return f"{landings}, {risky}"
+    blocking = len(gate["blocking"])
+    waiting = count(blocking, "change needs", "changes need") if blocking else "No change needs"
+    sentences = [f"{landings}, {risky}", f"{waiting} a sign-off"]
+    if gate["risky"] > gate["k"]:
+        sentences.append(
+            f"Only the {gate['k']:,} riskiest can block" if gate["k"] > 1 else "Only the riskiest can block"
+        )
+    return ". ".join(sentences)
+
+
+def _standing(change: Judged | ChangeRow) -> str:
+    # Rounded down, so that a change below the limit never seems to reach it.
+    return f"riskier than {int(change['percentile'])}% of changes here"
+
+
+def _risk(gate: GateDocument, row: ChangeRow) -> str:
+    days = count(gate["horizon_days"], "day")
+    return f"{percent(row['probability'])} chance that a fix within {days} is traced to it; {_standing(row)}"
+
+
+def _title(gate: GateDocument, row: ChangeRow) -> str:
+    if row["subject"] is None:
+        return f"the change since {gate['base_name']}"
+    return f"{row['sha'][:SHORT_ID]} {row['subject']}"
+
+
+def _place(place: PlaceRow) -> str:
+    lines = f"{place['line']}-{place['end_line']}" if place["end_line"] > place["line"] else place["line"]
+    inside = f" in {without_parameters(place['name'])}" if place["name"] else ""
+    return f"{place['path']}:{lines}{inside}{_never_ran(place)}"
+
+
+def _never_ran(place: PlaceRow) -> str:
+    return f" ({count(len(place['never_ran']), 'line')} never ran)" if place["never_ran"] else ""
 
 
 def _draw(screen: Screen, gate: GateDocument) -> None:
@@ -27,31 +100,20 @@ def _draw(screen: Screen, gate: GateDocument) -> None:
     if gate["blocking"]:
         _heading(screen, "blocking")
     for row in gate["blocking"]:
-        _file(screen, row, f"{row['path']}:{row['line']}", "bold red")
-        screen.paragraph(why_not_cleared(row), _INDENT, "yellow")
-        screen.facts(risks_of(row), _INDENT)
+        _change(screen, gate, row, "bold red")
+        screen.facts([_standing(row), *risks_of(row)], _INDENT)
+        screen.paragraph(row["why"], _INDENT, "yellow")
+        for number, place in enumerate(row["places"]):
+            screen.line(" " * _INDENT, " " * len(_TO_READ) if number else _TO_READ, _place(place))
+        if more := row["place_count"] - len(row["places"]):
+            screen.line(" " * (_INDENT + len(_TO_READ)), f"and {more:,} more: ", (row["review_command"], "dim"))
         screen.paragraph(row["todo"], _INDENT, "cyan")
-        for number, test in enumerate(row["tests"]):
-            screen.line(" " * _INDENT, " " * len(_TO_RUN) if number else _TO_RUN, test)
         screen.line(" " * _INDENT, (row["accept_command"], "dim"))
     if gate["cleared"]:
         _heading(screen, "cleared")
     for cleared in gate["cleared"]:
-        _file(screen, cleared, cleared["path"], "green")
+        _change(screen, gate, cleared, "green")
         screen.paragraph(cleared["why"], _INDENT)
-    screen.line()
-    screen.paragraph(_OTHER_POLICY, style="dim")
-
-
-def _headline(gate: GateDocument) -> str:
-    blocking, top = len(gate["blocking"]), len(gate["blocking"]) + len(gate["cleared"])
-    verdict = "passed" if gate["passed"] else "would fail (advisory)" if gate["advisory"] else "failed"
-    waiting = f", {blocking:,} not cleared" if blocking else ", all cleared" if top else ""
-    unjudged = " Uncommitted work was not judged." if gate["uncommitted"] else ""
-    return (
-        f"Gate {verdict}: {count(gate['changed'], 'file')} changed since {gate['base_name']} ({gate['base'][:10]}), "
-        f"{top or 'none'} in the top {gate['k']:,}{waiting}.{unjudged}"
-    )
 
 
 def _heading(screen: Screen, title: str) -> None:
@@ -59,55 +121,55 @@ def _heading(screen: Screen, title: str) -> None:
     screen.line((f"  #  chance  {title}", "bold"))
 
 
-def _file(screen: Screen, row: GateRow, name: str, style: str) -> None:
-    screen.line(f"{row['rank']:>3}", (f"{percent(row['probability']):>8}", style), "  ", (name, "bold"))
+def _change(screen: Screen, gate: GateDocument, row: ChangeRow, style: str) -> None:
+    screen.line(f"{row['rank']:>3}", (f"{percent(row['probability']):>8}", style), "  ", (_title(gate, row), "bold"))
 
 
 def _sheet(gate: GateDocument) -> Sheet:
-    rows = [{**row, "status": "blocking"} for row in gate["blocking"]]
+    rows = [{**row, "status": "blocking", "places": list(map(_place, row["places"]))} for row in gate["blocking"]]
     rows += [{**row, "status": "cleared", "reasons": [row["why"]]} for row in gate["cleared"]]
-    return Sheet(["status", "rank", "path", "probability", "line", "end_line", "reasons", "todo", "tests"], rows)
+    columns = ["status", "rank", "path", "probability", "line", "end_line", "reasons", "todo"]
+    return Sheet([*columns, "sha", "subject", "percentile", "places", "accept_command"], rows)
 
 
 def _verdict(gate: GateDocument) -> str:
     if not (blocking := len(gate["blocking"])):
         return "passed"
     if gate["advisory"]:
-        return f"{count(blocking, 'file')} would block (advisory)"
-    return count(blocking, "file blocks", "files block")
+        return f"{count(blocking, 'change')} would block (advisory)"
+    return count(blocking, "change blocks", "changes block")
 
 
 def _markdown(gate: GateDocument, site: Site) -> str:
     links = Links(site, gate["revision"])
+
+    def title(row: ChangeRow) -> str:
+        if row["subject"] is None:
+            return f"The change since {code(gate['base_name'])}"
+        return f"{markdown.commit(links, row['sha'])} {markdown.subject(links, row['subject'])}"
+
     blocks = []
     for row in gate["blocking"]:
-        facts = {"Not cleared": why_not_cleared(row), "Why it is risky": "; ".join(risks_of(row)), "To do": row["todo"]}
-        items = [f"**{title}:** {prose(fact)}" for title, fact in facts.items()]
-        items += _change_items(row, links)
-        if row["tests"]:
-            items.append(f"**Tests to run:** {', '.join(markdown.file(links, test) for test in row['tests'])}")
-        items.append(f"**To read the change:** {code(links.diff_command(gate['base'], [row['path']]))}")
-        items.append(f"**To sign off:** {code(row['accept_command'])}")
-        standing = f"rank {row['rank']}, {percent(row['probability'])} chance of a fix"
-        blocks.append(f"### {markdown.file(links, row['path'])}: {standing}")
-        blocks.append("\n".join(f"- {item}" for item in items))
+        facts = {"Risk": _risk(gate, row), "Why": "; ".join(risks_of(row)), "Not cleared": row["why"]}
+        items = [f"**{name}:** {prose(fact)}" for name, fact in facts.items()]
+        if row["places"]:
+            items.append("\n  - ".join(["**Read first:**", *_places_in_markdown(row, links)]))
+        items += [f"**To do:** {prose(row['todo'])}", f"**To sign off:** {code(row['accept_command'])}"]
+        blocks += [f"### {title(row)}", "\n".join(f"- {item}" for item in items)]
     if gate["cleared"]:
-        rows = [
-            [file["rank"], percent(file["probability"]), markdown.file(links, file["path"]), prose(file["why"])]
-            for file in gate["cleared"]
-        ]
-        blocks += ["### Cleared", markdown.table(["#", "Chance", "File", "Cleared by"], rows, right=(0, 1))]
-    blocks.append(prose(_OTHER_POLICY))
+        rows = [[one["rank"], percent(one["probability"]), title(one), prose(one["why"])] for one in gate["cleared"]]
+        blocks += ["### Cleared", markdown.table(["#", "Chance", "Change", "Cleared by"], rows, right=(0, 1))]
     return markdown.render(f"bugrank gate: {_verdict(gate)}", links, _headline(gate), gate["warnings"], blocks)
 
 
-def _change_items(row: BlockingRow, links: Links) -> list[str]:
-    change, items = row["change"], []
-    if change["places"]:
-        places = markdown.places(links, row["path"], change["places"], change["place_count"])
-        items.append(f"**Changed:** {change['added']:,} added and {change['removed']:,} removed\n{places}")
-    if change["commits"]:
-        items.append(f"**Commits:**\n{markdown.commits(links, change['commits'], change['commit_count'])}")
+def _places_in_markdown(row: BlockingChange, links: Links) -> list[str]:
+    items = []
+    for place in row["places"]:
+        lines = markdown.lines(links, place["path"], place["line"], place["end_line"])
+        inside = f" in {code(without_parameters(place['name']))}" if place["name"] else ""
+        items.append(f"{markdown.file(links, place['path'])} {lines}{inside}{_never_ran(place)}")
+    if more := row["place_count"] - len(items):
+        items.append(f"and {more:,} more: {code(row['review_command'])}")
     return items
 
 
@@ -118,36 +180,40 @@ def _html(gate: GateDocument, site: Site) -> str:
         "gate.html",
         links=Links(site, gate["revision"]),
         gate=gate,
-        why_not_cleared=why_not_cleared,
         risks_of=risks_of,
+        risk=_risk,
         verdict=_verdict(gate),
         summary=_headline(gate),
-        other_policy=_OTHER_POLICY.replace("`", ""),
     )
 
 
 def _findings(gate: GateDocument) -> Findings:
+    rule = _rule(gate)
+    category = f"{rule.id}/{gate['folder']}" if gate["folder"] else rule.id
     found = [_finding(gate, row) for row in gate["blocking"]]
-    # The SARIF's category overrides the upload's, so each gated folder needs its own.
-    category = f"{_RULE.id}/{gate['folder']}" if gate["folder"] else _RULE.id
-    return Findings(category, [_RULE], found, {key: gate.get(key) for key in ("revision", "as_of", "passed")})
+    return Findings(category, [rule], found, {key: gate.get(key) for key in ("revision", "as_of", "passed")})
 
 
-def _finding(gate: GateDocument, row: BlockingRow) -> Finding:
-    chance = f"{chance_of_fix(row['probability'], gate['horizon_days'])} (rank {row['rank']})"
-    message = joined([f"Not cleared: {why_not_cleared(row)}", f"{chance}: {'; '.join(risks_of(row))}", row["todo"]])
-    if row["tests"]:
-        message += f" Tests to run: {', '.join(row['tests'])}."
-    message += f" To sign off: {row['accept_command']}"
+def _finding(gate: GateDocument, row: BlockingChange) -> Finding:
+    sentences = [f"Not cleared: {_title(gate, row)}", f"{_risk(gate, row)}: {'; '.join(risks_of(row))}"]
+    if gate["policy"] == "notes":
+        sentences[1] = row["why"]
+    if row["places"]:
+        sentences.append(f"Read first: {', '.join(map(_place, row['places']))}")
+    message = f"{joined([*sentences, row['todo']])} To sign off: {row['accept_command']}"
     severity: Severity = "warning" if gate["advisory"] else "error"
-    properties = {"rank": row["rank"], "probability": row["probability"]}
-    return Finding(_RULE, severity, row["path"], row["line"], row["end_line"], one_line(message), properties)
+    properties = {key: row.get(key) for key in ("rank", "probability", "percentile", "sha")}
+    # Two landings may start in one file. A branch's commit differs on every push, and must not name its alert.
+    name = None if row["subject"] is None else row["sha"]
+    return Finding(
+        _rule(gate), severity, row["path"], row["line"], row["end_line"], one_line(message), properties, name
+    )
 
 
 def view(gate: GateDocument) -> View:
-    place = ["rank", "probability", "path"]
-    blocking = Table("blocking", gate["blocking"], [*place, "reasons", "todo"])
-    return View([_headline(gate)], [blocking, Table("cleared", gate["cleared"], [*place, "why"])])
+    change = ["rank", "probability", "sha", "subject", "path"]
+    blocking = Table("blocking", gate["blocking"], [*change, "reasons", "todo"])
+    return View([_headline(gate)], [blocking, Table("cleared", gate["cleared"], [*change, "why"])])
 
 
 REPORT = CiReport(table=_draw, csv=_sheet, markdown=_markdown, html=_html, findings=_findings)

@@ -1,57 +1,64 @@
 """The report of `bugrank gate --replay`."""
 
-from bugrank.common.documents.gate import Group, ReplayDocument, ReplayedRelease
 from bugrank.common.wording import count
+from bugrank.documents.gate import ChangeTally, ReplayDocument
 from bugrank.reports.formats import Report, Screen, Sheet
 
-_GROUPS: dict[Group, str] = {
-    "blocked": "blocked",
-    "cleared": "in the top {k}, but cleared",
-    "other": "other changed files",
-}
-_COUNTS = ("changed", "blocked", "cleared", *(f"{name}_needed_fix" for name in _GROUPS))
-_COLUMNS = ("tag", "date", "base_name", "passed", *_COUNTS, "blocked_files")
+_COLUMNS = ("kind", "tag", "date", "base_name", "passed", *ChangeTally.__annotations__, "blocked_commits")
 
 
 def _draw(screen: Screen, replay: ReplayDocument) -> None:
-    summary, k = replay["summary"], replay["k"]
+    requests, summary = replay["pull_requests"], replay["summary"]
     screen.paragraph(
-        f"The gate would have been red on {summary['red']:,} of {count(summary['releases'], 'release')} "
-        f"({summary['red_share']:.0%}), with a median of {count(summary['median_blocked'], 'file')} blocked.",
+        f"The gate would have been red on {requests['red']:,} of {count(requests['changes'], 'pull request')} that "
+        f"changed code{_share(requests['red'], requests['changes'])} since {requests['since'][:10]}.",
         style="bold",
     )
-    screen.line()
-    header = ["release", "date", "base", "changed", "cleared", "blocked", "of those,\nfixed later"]
-    columns = ("tag", "date", "base_name", "changed", "cleared", "blocked", "blocked_needed_fix")
-    rows = map(_flat, replay["releases"])
-    screen.table(header, [["-" if row[name] is None else row[name] for name in columns] for row in rows], (0, 1, 2))
-    if not summary["finished"]:
+    screen.paragraph(f"Each landing counts as one. {_bugs(requests, replay)}")
+    if not replay["releases"]:
         return
     screen.line()
     screen.paragraph(
-        f"Files that needed a fix within {count(replay['horizon_days'], 'day')}, after the "
-        f"{count(summary['finished'], 'release')} old enough to tell:",
+        f"It would have been red on {summary['red_releases']:,} of {count(summary['releases'], 'release')}, and "
+        f"blocked {summary['red']:,} of their {count(summary['changes'], 'change')}.",
         style="bold",
     )
-    outcomes = [
-        (title.format(k=k), summary[name]["files"], summary[name]["needed_fix"]) for name, title in _GROUPS.items()
+    screen.paragraph(_bugs(summary, replay))
+    screen.line()
+    rows = [
+        [one["tag"], one["as_of"][:10], one["base_name"], one["changes"], one["red"]]
+        + ([one["buggy"], one["buggy_red"]] if one["finished"] else ["-", "-"])
+        for one in replay["releases"]
     ]
-    screen.table(
-        ["", "files", "needed a fix", "share"],
-        [(title, files, fixed, f"{fixed / files:.0%}" if files else "-") for title, files, fixed in outcomes],
+    screen.table(["release", "date", "base", "changes", "blocked", "buggy", "of those,\nblocked"], rows, (0, 1, 2))
+
+
+def _bugs(tally: ChangeTally, replay: ReplayDocument) -> str:
+    if not tally["finished"]:
+        return "None is old enough to tell whether it held a bug."
+    old = f"Of the {count(tally['finished'], 'change')} old enough to tell"
+    traced = f"had a fix within {count(replay['horizon_days'], 'day')} traced to them"
+    if not tally["buggy"]:
+        return f"{old}, none {traced}."
+    return (
+        f"{old}, {tally['buggy']:,} {traced}. The {tally['finished_red']:,} that blocked"
+        f"{_share(tally['finished_red'], tally['finished'])} held {tally['buggy_red']:,} of those"
+        f"{_share(tally['buggy_red'], tally['buggy'])}."
     )
 
 
-def _flat(release: ReplayedRelease) -> dict[str, object]:
-    outcome = release["outcome"]
-    return {
-        **release,
-        "date": release["as_of"][:10],
-        "blocked": len(release["blocking"]),
-        "cleared": len(release["cleared"]),
-        **{f"{name}_needed_fix": outcome and outcome[name]["needed_fix"] for name in _GROUPS},
-        "blocked_files": [row["path"] for row in release["blocking"]],
-    }
+def _share(part: int, whole: int) -> str:
+    return f" ({part / whole:.0%})" if whole else ""
 
 
-REPORT = Report(_draw, lambda replay: Sheet(_COLUMNS, map(_flat, replay["releases"])))
+def _sheet(replay: ReplayDocument) -> Sheet:
+    requests = replay["pull_requests"]
+    dated = [("pull requests", requests["since"], requests), *(("release", r["as_of"], r) for r in replay["releases"])]
+    rows = [
+        {**tally, "kind": kind, "date": date[:10], "blocked_commits": [row["sha"] for row in tally["blocking"]]}
+        for kind, date, tally in dated
+    ]
+    return Sheet(_COLUMNS, rows)
+
+
+REPORT = Report(_draw, _sheet)

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
-from bugrank.common.documents.site import Site
 from bugrank.common.shell import shell_word
 from bugrank.common.wording import path_bytes
+from bugrank.documents.site import Site
 
 SHORT_ID = 10
 UNPUSHED = "No branch of the remote is known to have this commit, so links to it may not work until it is pushed."
@@ -34,7 +34,7 @@ _PAGES = {
         "#L{line}",
         "#L{line}-L{end_line}",
         "/commit/{sha}",
-        comparison="/compare/{base}...{revision}",
+        comparison="/compare/{base}...{tip}",
         issue="/issues/{number}",
     ),
     "gitlab": _Pages(
@@ -42,7 +42,7 @@ _PAGES = {
         "#L{line}",
         "#L{line}-{end_line}",
         "/-/commit/{sha}",
-        comparison="/-/compare/{base}...{revision}",
+        comparison="/-/compare/{base}...{tip}",
         issue="/-/issues/{number}",
         merge_request="/-/merge_requests/{number}",
     ),
@@ -51,7 +51,7 @@ _PAGES = {
         "#L{line}",
         "#L{line}-L{end_line}",
         "/commit/{sha}",
-        comparison="/compare/{base}...{revision}",
+        comparison="/compare/{base}...{tip}",
         issue="/issues/{number}",
     ),
     "bitbucket": _Pages(
@@ -92,8 +92,8 @@ class Links:
     def commit(self, sha: str) -> str | None:
         return self._fill(self._pages.commit, sha=sha) if self._pages else None
 
-    def comparison(self, base: str) -> str | None:
-        return self._fill(self._pages.comparison, base=base) if self._pages else None
+    def comparison(self, base: str, tip: str | None = None) -> str | None:
+        return self._fill(self._pages.comparison, base=base, tip=tip or self.revision) if self._pages else None
 
     def issue(self, key: str, url: str = "") -> str | None:
         """Give the address that the tracker stated, or else the forge's for a key such as #12."""
@@ -128,8 +128,8 @@ class Links:
             return f"git blame -L {line},{end_line or line} {self.short_revision} -- {path_word(path)}"
         return f"git show {self.short_revision}:{path_word(path)}"
 
-    def diff_command(self, base: str, paths: Sequence[str] = ()) -> str:
-        return _with_paths(f"git diff {base[:SHORT_ID]} {self.short_revision}", paths)
+    def diff_command(self, base: str, paths: Sequence[str] = (), tip: str | None = None) -> str:
+        return _with_paths(f"git diff {base[:SHORT_ID]} {(tip or self.revision)[:SHORT_ID]}", paths)
 
     def _fill(self, page: str | None, **fields: object) -> str | None:
         return None if page is None else f"{self.home}{page.format(revision=self.revision, **fields)}"
@@ -145,10 +145,10 @@ class UncommittedLinks(Links):
     def file(self, path: str, line: int | None = None, end_line: int | None = None) -> None:
         return None
 
-    def comparison(self, base: str) -> None:
+    def comparison(self, base: str, tip: str | None = None) -> None:
         return None
 
-    def diff_command(self, base: str, paths: Sequence[str] = ()) -> str:
+    def diff_command(self, base: str, paths: Sequence[str] = (), tip: str | None = None) -> str:
         return _with_paths(f"git diff {'--staged ' if self._staged else ''}{base[:SHORT_ID]}", paths)
 
 

@@ -2,9 +2,9 @@
 
 from rich.cells import cell_len
 
-from bugrank.common.documents import rows_of
-from bugrank.common.documents.metrics import COLUMNS, MetricsDocument, MetricsRow
 from bugrank.common.wording import count, one_line, without_parameters
+from bugrank.documents import rows_of
+from bugrank.documents.metrics import COLUMNS, MetricsDocument, MetricsRow
 from bugrank.reports.formats import Report, Screen, Sheet
 from bugrank.reports.notebook import Table, View
 

@@ -1,8 +1,8 @@
 """The report of `bugrank review`."""
 
-from bugrank.common.documents.review import ReviewDocument, ReviewedPlace
-from bugrank.common.documents.site import Site
 from bugrank.common.wording import percent, shortened, without_parameters
+from bugrank.documents.review import ReviewDocument, ReviewedPlace
+from bugrank.documents.site import Site
 from bugrank.reports import review_sentences as say
 from bugrank.reports.formats import CiReport, Screen, Sheet
 from bugrank.reports.formats.terminal import Span
@@ -14,7 +14,7 @@ from bugrank.reports.sentences import chance_style
 
 _INDENT = 5
 # What keeps the table to one screen. The other formats have the rest.
-_PLACES_EXPLAINED, _NOTES_SHOWN = 3, 5
+_PLACES_EXPLAINED, _NOTES_SHOWN, _COMMITS_SHOWN = 3, 5, 2
 
 
 def _draw(screen: Screen, review: ReviewDocument) -> None:
@@ -24,7 +24,7 @@ def _draw(screen: Screen, review: ReviewDocument) -> None:
     screen.paragraph(" ".join(comparison))
     if say.has_code(review):
         screen.facts(review["reasons"], 2)
-    _commits(screen, review)
+    _changes(screen, review)
     _reading(screen, review)
     _notes(screen, review)
     _helpers(screen, review)
@@ -38,12 +38,22 @@ def _heading(screen: Screen, title: str) -> None:
     screen.line((title, "bold"))
 
 
-def _commits(screen: Screen, review: ReviewDocument) -> None:
-    if commits := say.riskiest_commits(review):
-        _heading(screen, "Riskiest commits")
-    for commit in commits:
-        chance = f"{percent(commit['probability']):>5}", chance_style(commit["probability"])
-        screen.line(chance, f"  {commit['sha'][:SHORT_ID]}  ", shortened(commit["subject"], max(screen.width - 19, 20)))
+def _changes(screen: Screen, review: ReviewDocument) -> None:
+    if changes := say.riskiest_changes(review):
+        _heading(screen, "Riskiest changes")
+    for change in changes:
+        mark = f"  [{word}]" if (word := say.standing(change)) else ""
+        subject = shortened(change["subject"] or "", max(screen.width - 19 - len(mark), 20))
+        chance = f"{percent(change['probability']):>5}", chance_style(change["probability"])
+        screen.line(
+            chance, f"  {change['sha'][:SHORT_ID]}  ", subject, (mark, "bold red" if change["blocks"] else "dim")
+        )
+        commits = say.commits_of(review, change)
+        for commit in commits[:_COMMITS_SHOWN]:
+            subject = shortened(commit["subject"], max(screen.width - 21, 20))
+            screen.line((f"{'':9}{commit['sha'][:SHORT_ID]}  {subject}", "dim"))
+        if commits[_COMMITS_SHOWN:]:
+            screen.line((f"{'':9}and {len(commits) - _COMMITS_SHOWN:,} more", "dim"))
 
 
 def _reading(screen: Screen, review: ReviewDocument) -> None:
@@ -108,6 +118,7 @@ def view(review: ReviewDocument) -> View:
     tables = [
         Table("places", places, [*columns, "never_ran"] if is_measured else columns),
         Table("notes", review["notes"], ["kind", "path", "text"]),
+        Table("changes", review["changes"], ["probability", "sha", "subject", "blocks"]),
         Table("commits", review["commits"], ["probability", "sha", "subject"]),
         Table("tests", review["tests"], ["path", "why"]),
         Table("reviewers", review["reviewers"], ["name", "why"]),

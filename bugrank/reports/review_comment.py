@@ -1,8 +1,9 @@
 """A review in Markdown, as a comment on a pull request: the answer and the first places, with the rest folded away."""
 
-from bugrank.common.documents.review import Note, PlaceRow, ReviewDocument
-from bugrank.common.documents.site import Site
 from bugrank.common.wording import count, percent, without_parameters
+from bugrank.documents.notes import Note
+from bugrank.documents.review import PlaceRow, ReviewDocument
+from bugrank.documents.site import Site
 from bugrank.reports import review_sentences as say
 from bugrank.reports.formats import markdown
 from bugrank.reports.formats.markdown import code, prose
@@ -10,7 +11,7 @@ from bugrank.reports.links import Links
 
 _PLACES_OPEN = 5
 # GitHub refuses a comment of more than 65,536 characters.
-_MOST_PLACES, _MOST_NOTES = 60, 10
+_MOST_PLACES, _MOST_NOTES, _MOST_COMMITS = 60, 10, 3
 
 
 def comment(review: ReviewDocument, site: Site) -> str:
@@ -18,7 +19,7 @@ def comment(review: ReviewDocument, site: Site) -> str:
     blocks = []
     if say.has_code(review):
         blocks.append("\n".join(f"- {prose(reason)}" for reason in review["reasons"]))
-    blocks += [*_notes(review, links), *_commits(review, links), *_reading(review, links), *_helpers(review, links)]
+    blocks += [*_notes(review, links), *_changes(review, links), *_reading(review, links), *_helpers(review, links)]
     if say.has_code(review):
         blocks.append(f"**Track record:** {prose(say.track_record(review))}")
     blocks.append(f"{prose(say.what_was_reviewed(review))}: {_way_to_diff(review, links)}")
@@ -27,9 +28,11 @@ def comment(review: ReviewDocument, site: Site) -> str:
 
 
 def _way_to_diff(review: ReviewDocument, links: Links) -> str:
-    if address := links.comparison(review["base"]):
+    if address := links.comparison(review["base"], say.last_commit(review)):
         return f"[all the changes]({address})"
-    return code(links.diff_command(review["base"], [review["folder"]] if review["folder"] else []))
+    return code(
+        links.diff_command(review["base"], [review["folder"]] if review["folder"] else [], say.last_commit(review))
+    )
 
 
 def _notes(review: ReviewDocument, links: Links) -> list[str]:
@@ -44,12 +47,17 @@ def _note(note: Note, links: Links) -> str:
     return f"{markdown.link(say.note_location(note), address)}: {markdown.reason(links, note['text'])}"
 
 
-def _commits(review: ReviewDocument, links: Links) -> list[str]:
-    rows = [
-        [percent(one["probability"]), markdown.commit(links, one["sha"]), markdown.subject(links, one["subject"])]
-        for one in say.riskiest_commits(review)
-    ]
-    return ["### Riskiest commits", markdown.table(["Chance", "Commit", "Subject"], rows, right=(0,))] if rows else []
+def _changes(review: ReviewDocument, links: Links) -> list[str]:
+    rows = []
+    for change in say.riskiest_changes(review):
+        commits = [markdown.commit(links, commit["sha"]) for commit in say.commits_of(review, change)]
+        more = [f"and {len(commits) - _MOST_COMMITS:,} more"] if commits[_MOST_COMMITS:] else []
+        title = f"{markdown.commit(links, change['sha'])} {markdown.subject(links, change['subject'] or '')}"
+        rows.append(
+            [percent(change["probability"]), title, " ".join([*commits[:_MOST_COMMITS], *more]), say.standing(change)]
+        )
+    table = markdown.table(["Chance", "Change", "Its commits", "Gate"], rows, right=(0,))
+    return ["### Riskiest changes", table] if rows else []
 
 
 def _reading(review: ReviewDocument, links: Links) -> list[str]:

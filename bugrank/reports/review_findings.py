@@ -1,7 +1,8 @@
 """A review's notes and places as findings, for SARIF, Code Quality and annotations."""
 
-from bugrank.common.documents.review import Note, PlaceRow, ReviewDocument
 from bugrank.common.wording import one_line
+from bugrank.documents.notes import NOTE_KINDS, Note
+from bugrank.documents.review import PlaceRow, ReviewDocument
 from bugrank.reports import review_sentences as say
 from bugrank.reports.formats.findings import Finding, Findings, Rule, Severity, told_apart
 from bugrank.reports.sentences import joined
@@ -14,29 +15,7 @@ _PLACE_RULE = Rule(
     "These changed lines are among those to read first. That is a forecast from history, not a defect.",
     "Read the places in the order of their ranks, and run the tests that `bugrank review` lists.",
 )
-_NOTE_RULES = {
-    "undoes_fix": Rule(
-        "bugrank/undoes-fix",
-        "warning",
-        "Earlier fix undone",
-        "The change takes back lines of an earlier bug fix.",
-        "Read that fix, and check that its bug does not return.",
-    ),
-    "missing_companion": Rule(
-        "bugrank/missing-companion",
-        "warning",
-        "Companion file not changed",
-        "A file that nearly always changes with this one did not change.",
-        "Check whether that file needs a change too.",
-    ),
-    "tests_removed": Rule(
-        "bugrank/tests-removed",
-        "warning",
-        "Tests removed",
-        "This file loses or switches off more tests than it gains.",
-        "Check that what they tested is gone, or is tested elsewhere.",
-    ),
-}
+_NOTE_RULES = {name: Rule(f"bugrank/{name.replace('_', '-')}", "warning", *kind) for name, kind in NOTE_KINDS.items()}
 
 
 def findings(review: ReviewDocument) -> Findings:

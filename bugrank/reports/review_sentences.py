@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from bugrank.common.documents.review import Note, PlaceRow, ReviewDocument, ReviewedCommit
-from bugrank.common.documents.site import Site
 from bugrank.common.wording import count, percent
+from bugrank.documents.notes import Note
+from bugrank.documents.review import PlaceRow, ReviewDocument, ReviewedChange, ReviewedCommit
+from bugrank.documents.site import Site
 from bugrank.reports.links import SHORT_ID, Links, UncommittedLinks
 from bugrank.reports.sentences import RANDOM
 
 NO_CODE = "Comments, layout, moves, version numbers, tests and docs do not count."
-_RISKIEST_COMMITS = 5
+_RISKIEST_CHANGES = 5
 # With fewer, luck alone moves the hits of a tenth of the changes by half or more.
 _ENOUGH_BUGS = 30
 
@@ -19,6 +20,11 @@ def links_of(review: ReviewDocument, site: Site) -> Links:
     if review["scope"] in ("staged", "worktree"):
         return UncommittedLinks(site, review["revision"], staged=review["scope"] == "staged")
     return Links(site, review["revision"])
+
+
+def last_commit(review: ReviewDocument) -> str:
+    """Give the commit at which the reviewed diff ends."""
+    return review["changes"][0]["sha"] if review["scope"] == "change" and review["changes"] else review["revision"]
 
 
 def has_code(review: ReviewDocument) -> bool:
@@ -30,6 +36,8 @@ def what_was_reviewed(review: ReviewDocument) -> str:
     inside = f", in {review['folder']}/" if review["folder"] else ""
     if review["scope"] in ("staged", "worktree"):
         return f"{'Staged' if review['scope'] == 'staged' else 'Uncommitted'} work on top of {revision}{inside}"
+    if review["scope"] == "change":
+        return f"The change after {base}, at its lines in {revision}{inside}"
     named = base if review["base"].startswith(review["base_name"]) else f"{review['base_name']} ({base})"
     return f"{revision} {'since' if review['scope'] == 'release' else 'against'} {named}{inside}"
 
@@ -39,7 +47,7 @@ def verdict(review: ReviewDocument) -> str:
     if not has_code(review):
         return "could not be judged" if review["unread"] else "no product code changed"
     if expected := _bugs_to_expect(review):
-        return f"expect about {count(expected, 'commit')} to need a fix"
+        return f"expect about {count(expected, 'change')} to need a fix"
     return f"{percent(review['probability'])} chance of needing a fix"
 
 
@@ -52,11 +60,19 @@ def headline(review: ReviewDocument) -> list[str]:
         return ["No product code changed.", NO_CODE]
     chance, within = percent(review["probability"]), f"within {count(review['horizon_days'], 'day')}"
     if review["scope"] != "release":
-        return [f"{chance} chance that this change will need a bug fix {within}.", _comparison(review)]
-    commits = count(len(review["commits"]), "commit")
+        return [
+            f"{chance} chance that this change will need a bug fix {within}.",
+            _comparison(review),
+            *_at_gate(review),
+        ]
+    changes = count(len(review["changes"]), "change")
     if expected := _bugs_to_expect(review):
-        return [f"Of {commits} that changed code, expect about {expected:,} to need a bug fix {within}."]
-    return [f"{chance} chance that this release will need a bug fix {within}.", f"{commits} changed code."]
+        return [f"Of {changes} to code, expect about {expected:,} to need a bug fix {within}."]
+    return [f"{chance} chance that this release will need a bug fix {within}.", f"It has {changes} to code."]
+
+
+def _at_gate(review: ReviewDocument) -> list[str]:
+    return ["It would block the gate."] if any(change["blocks"] for change in review["changes"]) else []
 
 
 def _bugs_to_expect(review: ReviewDocument) -> int:
@@ -73,9 +89,22 @@ def _comparison(review: ReviewDocument) -> str:
     return f"That is riskier than {'all' if share == 100 else f'{share}% of'} {others}."
 
 
-def riskiest_commits(review: ReviewDocument) -> list[ReviewedCommit]:
-    """A branch is judged as one change, so only a release's commits are worth a short report's room."""
-    return review["commits"][:_RISKIEST_COMMITS] if review["scope"] == "release" and has_code(review) else []
+def riskiest_changes(review: ReviewDocument) -> list[ReviewedChange]:
+    """Pick a release's changes for a short report: the riskiest, and all that would block."""
+    changes = review["changes"] if review["scope"] == "release" and has_code(review) else []
+    return [change for rank, change in enumerate(changes) if rank < _RISKIEST_CHANGES or change["blocks"]]
+
+
+def standing(change: ReviewedChange) -> str:
+    """Say in a word what the gate makes of a change, if it has anything to say."""
+    words = {"sign-off": "signed off", "coverage": "covered", "gone": "undone since", "revert": "a revert"}
+    return "blocks" if change["blocks"] else words.get(change["cleared_by"] or "", "")
+
+
+def commits_of(review: ReviewDocument, change: ReviewedChange) -> list[ReviewedCommit]:
+    """List the commits to show beneath a change: none where it is a single commit itself."""
+    own = set(change["commits"]) if change["commits"] != [change["sha"]] else set()
+    return [commit for commit in review["commits"] if commit["sha"] in own] if own else []
 
 
 def reading_size(review: ReviewDocument) -> str:
@@ -90,7 +119,7 @@ def after_reading(review: ReviewDocument) -> list[str]:
     """Say what the list of places leaves unsaid."""
     places, sentences = review["places"], []
     if has_code(review) and not places:
-        sentences.append("No changed line is left to read: the code went with its files.")
+        sentences.append("No changed line is left to read: it went with its file, or later changes rewrote it.")
     if len(places) < review["size"]["places"]:
         budget = count(review["budget"] or 0, "line")
         sentences.append(f"With some context, these fill the budget of {budget}. `--all` lists more.")

@@ -1,10 +1,10 @@
 """The report of `bugrank scan`."""
 
-from bugrank.common.documents import rows_of
-from bugrank.common.documents.scan import ScanDocument, ScanRow
-from bugrank.common.documents.site import Site
 from bugrank.common.settings import LIKELY, ROWS_KEY
 from bugrank.common.wording import count, percent
+from bugrank.documents import rows_of
+from bugrank.documents.scan import ScanDocument, ScanRow
+from bugrank.documents.site import Site
 from bugrank.reports.formats import CiReport, Screen, Sheet, markdown
 from bugrank.reports.formats.findings import Finding, Findings, Rule, Severity
 from bugrank.reports.formats.markdown import code, prose

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from bugrank.common.documents import rows_of
-from bugrank.common.documents.scan import BriefBacktest, Check, OverviewRow, ScanDocument
 from bugrank.common.settings import LIKELY, ROWS_KEY
 from bugrank.common.wording import one_line
+from bugrank.documents import rows_of
+from bugrank.documents.scan import BriefBacktest, Check, OverviewRow, ScanDocument
 from bugrank.reports.formats import html
 from bugrank.reports.links import Links, path_word, quoted_path
 from bugrank.reports.sentences import (

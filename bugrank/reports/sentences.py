@@ -1,9 +1,9 @@
 """Sentences that the reports of several commands share."""
 
-from bugrank.common.documents.backtest import Lead, ModelSummary
-from bugrank.common.documents.scan import Check, Reading
 from bugrank.common.settings import BUILT_IN_MODEL, LIKELY
 from bugrank.common.wording import count, one_line, percent, plural_of
+from bugrank.documents.backtest import Lead, ModelSummary
+from bugrank.documents.scan import Check, Reading
 
 SUSPECT = "just fixed, and likely to need another fix"
 # Documents call the random order "chance", which in a report is the word for our probability.

@@ -1,7 +1,7 @@
 """The report of `bugrank table`."""
 
-from bugrank.common.documents.table import TableDocument, TableRow
 from bugrank.common.wording import count
+from bugrank.documents.table import TableDocument, TableRow
 from bugrank.reports.formats import Report, Screen, Sheet
 
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from bugrank.commands.causes import causes_document
-from bugrank.commands.study import open_study
+from bugrank.study.study import open_study
 from support.cli import refusal, run, run_json
 from support.repos import source
 from support.tangles import tangled

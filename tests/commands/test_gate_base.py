@@ -1,11 +1,11 @@
 import pytest
 
 from bugrank.commands.gate_policies import gate_document
-from bugrank.commands.study import open_study
 from bugrank.common.errors import BugrankError
-from bugrank.miners.git.releases import Releases
 from bugrank.miners.git.repository import Repository
-from bugrank.miners.git.tag_series import parse_version
+from bugrank.miners.releases.series import parse_version
+from bugrank.miners.releases.tags import Releases
+from bugrank.study.study import open_study
 from support.gating import ENGINE, PARSER, blocked, gate, released
 from support.repos import git, grow
 

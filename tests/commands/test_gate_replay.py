@@ -1,8 +1,8 @@
 import pytest
 
 from bugrank.commands.gate_replay import replay_document
-from bugrank.commands.study import open_study
 from bugrank.common.errors import BugrankError
+from bugrank.study.study import open_study
 from support.cli import run
 from support.gating import ENGINE, PARSER, PARSER_TEST, gate, released
 from support.repos import HOT, grow

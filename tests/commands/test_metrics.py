@@ -4,8 +4,8 @@ import io
 import pytest
 
 from bugrank.commands import metrics
-from bugrank.commands.study import open_study
 from bugrank.miners.units import measuring
+from bugrank.study.study import open_study
 from support.cli import refusal, run, run_json
 from support.repos import Repo, git
 

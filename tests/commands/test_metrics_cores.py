@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from bugrank.commands.metrics import metrics_document
-from bugrank.commands.study import open_study
+from bugrank.study.study import open_study
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the stand-in for Python is a shell script")

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import bugrank
-from bugrank.commands.study import open_study
 from bugrank.extractors.history import METRICS
 from bugrank.learn import LIISPOneSided
 from bugrank.ranking import labels, models, training
 from bugrank.ranking.ranker import rank
+from bugrank.study.study import open_study
 from support.cli import run_json
 from support.repos import CALM, DAY, EPOCH, HOT, Repo, grow, source
 

@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from bugrank.cli.table import command
+from bugrank.commands.table import rank_table
 from bugrank.common.errors import BugrankError
-from bugrank.ranking.table import rank_table
 from support.workbooks import workbook
 
 HEADER = ["id", "path", "lines", "coverage", "bugs"]

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from bugrank.commands.explain import explain_document
-from bugrank.commands.study import open_study
+from bugrank.study.study import open_study
 from support.cli import run_json
 from support.repos import Repo, git, source
 

@@ -1,8 +1,8 @@
 import pytest
 
-from bugrank.commands.study import open_study
-from bugrank.commands.typed_paths import resolve_path
 from bugrank.common.errors import BugrankError
+from bugrank.study.study import open_study
+from bugrank.study.typed_paths import resolve_path
 from support.repos import Repo, source
 
 FILES = ["main.py", "src/main.py", "src/parser.py", "src/net/socket.py", "odd\\name.py", "caf\udce9.py", "é.py"]

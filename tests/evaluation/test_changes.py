@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from bugrank.commands.backtest import backtest_document
-from bugrank.commands.study import open_study
 from bugrank.evaluation.changes import replay_changes
+from bugrank.study.study import open_study
 from support.cli import refusal, run
 from support.repos import Repo
 

@@ -9,12 +9,12 @@ import pytest
 import bugrank
 from bugrank.commands.accept_change import accept_change
 from bugrank.commands.gate_replay import replay_document
-from bugrank.commands.study import open_study
 from bugrank.common.errors import BugrankError
 from bugrank.common.settings import REPORT_FORMATS
-from bugrank.gate.signoffs import FILE
+from bugrank.gating.signoffs import FILE
 from bugrank.reports import gate_changes_replay
 from bugrank.reports.formats import Screen
+from bugrank.study.study import open_study
 from support import gating
 from support.cli import refusal, run
 from support.gating import ENGINE, PARSER_TEST

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from bugrank.common.errors import BugrankError
-from bugrank.gate.signoffs import FILE, parse
+from bugrank.gating.signoffs import FILE, parse
 from support.cli import run
 from support.gating import ENGINE, PARSER, PARSER_TEST, blocked, cleared, gate, released, sign_off
 from support.repos import CALM, Repo

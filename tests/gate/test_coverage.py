@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from bugrank.common.errors import BugrankError
-from bugrank.gate.coverage import Coverage
-from bugrank.gate.coverage_paths import Places
+from bugrank.coverage.lines import Coverage
+from bugrank.coverage.paths import Places
 from bugrank.miners.git.repository import Repository
 from support.gating import ENGINE, PARSER, PARSER_TEST, blocked, cleared, gate, released
 from support.repos import Repo

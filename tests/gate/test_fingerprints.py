@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from bugrank.gate.fingerprints import fingerprint
+from bugrank.gating.fingerprints import fingerprint
 from bugrank.miners.git.repository import Repository
 
 OLD = b"def a():\n    one()\n\n\ndef b():\n    two()\n\n\ndef c():\n    three()\n"

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bugrank.gate.signoffs import SignOff, parse, with_added
+from bugrank.gating.signoffs import SignOff, parse, with_added
 
 # Git's paths are bytes, which need not be UTF-8.
 raw_paths = st.binary(min_size=1).map(lambda path: path.decode(errors="surrogateescape"))

@@ -7,7 +7,7 @@ import pytest
 
 from bugrank.commands.gate import accept_command
 from bugrank.common.errors import BugrankError
-from bugrank.gate.signoffs import FILE, ChangeSignOff, SignOff, parse, with_added
+from bugrank.gating.signoffs import FILE, ChangeSignOff, SignOff, parse, with_added
 from support.gating import ENGINE, PARSER, blocked, cleared, gate, released, sign_off
 from support.repos import CALM, Repo, source
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bugrank.gate.suite_changes import SuiteChange, suite_change, suite_changes, without_inline_tests
+from bugrank.changes.suite_changes import SuiteChange, suite_change, suite_changes, without_inline_tests
 
 # A file's start, a test whose name holds NAME and whose body holds VALUE, and the file's end.
 FRAMEWORKS = {

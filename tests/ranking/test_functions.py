@@ -3,8 +3,8 @@
 import pytest
 
 from bugrank.commands.scan import scan_document
-from bugrank.commands.study import open_study
 from bugrank.ranking.functions import riskiest_functions
+from bugrank.study.study import open_study
 from support.programs import extend, function
 
 FIX = "fix: wrong result"

@@ -5,13 +5,13 @@ import pytest
 
 from bugrank.commands.backtest import backtest_document
 from bugrank.commands.scan import scan_document
-from bugrank.commands.study import open_study
 from bugrank.common.errors import BugrankError
 from bugrank.evaluation.replay import horizons_ago, replay
 from bugrank.miners.units import miner as timelines
 from bugrank.miners.units import parsing
 from bugrank.ranking.calibration import probabilities
 from bugrank.ranking.ranker import rank
+from bugrank.study.study import open_study
 from support.cli import run_json
 from support.programs import extend, function, grow_program
 from support.repos import Repo, git

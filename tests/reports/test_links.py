@@ -6,8 +6,8 @@ from urllib.parse import unquote_to_bytes
 import pytest
 from markdown_it import MarkdownIt
 
-from bugrank.common.documents.site import unlinked
 from bugrank.common.wording import one_line, valid_text
+from bugrank.documents.site import unlinked
 from bugrank.miners.git.web_address import site_of_url
 from bugrank.reports.formats import markdown
 from bugrank.reports.links import Links

@@ -1,8 +1,8 @@
 """The data behind the HTML report."""
 
 from bugrank.commands.scan import overview_document, scan_document
-from bugrank.commands.study import open_study
 from bugrank.reports.scan_page import movers
+from bugrank.study.study import open_study
 from support import reported
 from support.cli import run
 from support.repos import grow

@@ -4,8 +4,8 @@ import pytest
 
 from bugrank.commands.commits import commits_document
 from bugrank.commands.scan import scan_document
-from bugrank.commands.study import open_study
 from bugrank.reports.formats.json import render
+from bugrank.study.study import open_study
 from support.processes import wrapped_git
 from support.repos import grow
 

@@ -1,17 +1,33 @@
-"""A released project, and the gate and `accept` run on it in this process."""
+"""A released project, and `review`, `gate` and `accept` run on it in this process."""
 
-from bugrank.commands.accept import accept
-from bugrank.commands.gate_policies import gate_document
-from bugrank.commands.study import open_study
-from support.repos import grow
+import shlex
+
+from bugrank.commands.accept import accept_change
+from bugrank.commands.gate import gate_document
+from bugrank.commands.review import review_document
+from bugrank.gating.signoffs import FILE
+from bugrank.study.study import open_study
+from support.cli import run
+from support.repos import grow, source
 
 ENGINE, PARSER, PARSER_TEST = "src/engine.py", "src/parser.py", "tests/test_parser.py"
+CART, STEPS = "src/cart.py", "src/steps.py"
+START = "def total(items):\n    if items:\n        return add(items)\n    return 0\n\n\n" + source("cart")
 
 
-def released(repo, files=None, days=3):
-    """ENGINE and PARSER are among its riskiest files, and only PARSER has a test."""
-    grow(repo, 150, days=days)
-    repo.commit("Prepare the release", files)
+def module(name, functions=40):
+    """Python with three lines and one condition for each function. Forty are riskier than any change of the shop."""
+    return "".join(
+        f"def {name}_{n}(value):\n    if value > {n}:\n        return {name}(value, {n})\n" for n in range(functions)
+    )
+
+
+def released(repo, files=None):
+    """Tagged v1.0.0, after changes of many sizes."""
+    grow(repo, 30, days=10)
+    for number in range(12):
+        repo.commit("Add a part", {f"src/part_{number}.py": module(f"part_{number}", 1 + number // 2)}, days=10)
+    repo.commit("Add a cart", {CART: START} | (files or {}))
     repo.tag("v1.0.0")
     return repo
 
@@ -21,15 +37,26 @@ def gate(repo, base=None, *, rev=None, folder="", **options):
         return gate_document(study, base, **options)
 
 
-def blocked(repo, base=None, **options):
-    return sorted(row["path"] for row in gate(repo, base, **options)["blocking"])
+def review(repo, base=None, *, rev=None, folder="", **options):
+    with open_study(getattr(repo, "path", repo) / folder, "review", rev=rev) as study:
+        return review_document(study, base, **options)
 
 
-def cleared(repo, **options):
-    return {row["path"]: row["by"] for row in gate(repo, **options)["cleared"]}
+def outcome(document):
+    """The ids of the changes that block, and what cleared the others."""
+    return [row["sha"] for row in document["blocking"]], [row["by"] for row in document["cleared"]]
 
 
-def sign_off(repo, *paths, reason="Reviewed", rev=None):
-    """Returns the warnings."""
-    with open_study(getattr(repo, "path", repo), "accept", rev=rev) as study:
-        return accept(study, paths, reason, committed=rev is not None).warnings
+def sign_off(repo, base=None, rev=None):
+    """Sign off the current branch, and commit that."""
+    repo.git("checkout", "-q", repo.branch)
+    with open_study(repo.path, "accept", rev=rev) as study:
+        accept_change(study, "Read with Bob", base)
+    repo.commit("Sign off", {FILE: (repo.path / FILE).read_bytes()})
+
+
+def sign_off_as_printed(repo, row):
+    """Run a blocking row's command with a real reason, and commit the result."""
+    done = run(*shlex.split(row["accept_command"])[1:-1], "Read twice", cwd=repo.path)
+    assert done.returncode == 0, done.stderr
+    repo.commit("Sign off", {FILE: (repo.path / FILE).read_bytes()})

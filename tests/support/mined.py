@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bugrank.commands.study import open_study
 from bugrank.extractors.history import snapshots
+from bugrank.study.study import open_study
 
 
 def history_of(path, **options):

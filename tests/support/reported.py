@@ -10,12 +10,12 @@ import jsonschema
 from bugrank.commands.gate_policies import gate_document
 from bugrank.commands.review import review_document
 from bugrank.commands.scan import overview_document
-from bugrank.commands.study import open_study
 from bugrank.reports.formats import Screen
+from bugrank.reports.gate import REPORT as CHANGES_REPORT
 from bugrank.reports.gate import REPORT as GATE_REPORT
-from bugrank.reports.gate_changes import REPORT as CHANGES_REPORT
 from bugrank.reports.review import REPORT as REVIEW_REPORT
 from bugrank.reports.scan import REPORT as SCAN_REPORT
+from bugrank.study.study import open_study
 from support.repos import Repo, grow
 
 HOSTILE_PATHS = [

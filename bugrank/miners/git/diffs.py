@@ -163,7 +163,7 @@ class _Reader:
         command = [*_CACHE_FOR_TREES, "diff-tree", "--stdin", "--root", "-r", "--always", f"-l{RENAME_LIMIT}", *options]
         changes = parse_diffs(self._repository.objects.run(*command, stdin=asked), self._id_length, self._quoted_paths)
         changes["commit"] = np.array(chosen)[changes["commit"]]
-        self.paths += map(_unquoted, list(self._quoted_paths)[len(self.paths) :])
+        self.paths += map(unquoted, list(self._quoted_paths)[len(self.paths) :])
         return changes
 
     def look_up_sizes(self, changes: np.ndarray) -> None:
@@ -181,6 +181,6 @@ class _Reader:
         changes["size"][exists] = self._sizes[np.searchsorted(self._starts, blob_starts(changes["blob"][exists]))]
 
 
-def _unquoted(path: bytes) -> bytes:
+def unquoted(path: bytes) -> bytes:
     """Git writes a path that has unusual bytes as a C string."""
     return path[1:-1].decode("unicode_escape").encode("latin-1") if path.startswith(b'"') else path

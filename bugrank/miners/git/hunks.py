@@ -27,10 +27,6 @@ class Hunk(NamedTuple):
     added: int
     body: bytes = b""  # each line after a line feed and its sign
 
-    def lines(self) -> range:
-        """The lines of the new version. The neighbours stand for a removal."""
-        return range(self.line, self.line + self.added) if self.added else range(max(self.line, 1), self.line + 2)
-
     def signed_lines(self) -> list[bytes]:
         return [line for line in self.body.split(b"\n")[1:] if not line.startswith(b"\\")]
 
@@ -76,6 +72,18 @@ def split_patches(output: bytes) -> dict[BlobPair, bytes]:
 def diff_blobs(repository: Repository, old: str, new: str, *options: str) -> list[Hunk]:
     """Compare two versions of a file, with no lines of context."""
     return parse_hunks(repository.objects.run("diff", "--text", "-U0", *options, old, new, "--"))
+
+
+def line_after(hunks: list[Hunk], line: int) -> int:
+    """Follow a line of the old version into the new one. One that was replaced leads to the start of its hunk."""
+    shift = 0
+    for hunk in hunks:
+        if line < hunk.old_line + (not hunk.removed):
+            break
+        if line < hunk.old_line + hunk.removed:
+            return max(hunk.line, 1)
+        shift += hunk.added - hunk.removed
+    return line + shift
 
 
 def changes_nesting(repository: Repository, path: str, blobs: BlobPair) -> bool:

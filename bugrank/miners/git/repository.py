@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -73,6 +74,15 @@ class Repository:
                 ) from error
             remedy = f"The clone is shallow. {UNSHALLOW}" if self.shallow else "Give a branch, a tag or a commit id."
             raise BugrankError(f"the repository has no commit named {name!r}. {remedy}") from error
+
+    def resolve_here_or_at_origin(self, name: str) -> str:
+        """Resolve a name that may be a branch's. A CI checkout knows other branches only as the remote's."""
+        try:
+            return self.resolve(name)
+        except BugrankError:
+            with contextlib.suppress(BugrankError):
+                return self.resolve(f"refs/remotes/origin/{name}")
+            raise
 
     def _verify(self, name: str) -> str:
         found = self.refs.run("rev-parse", "--verify", "--quiet", "--end-of-options", name).decode().strip()

@@ -7,7 +7,7 @@ import copy
 import hashlib
 import tempfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from bugrank.common.errors import BugrankError
@@ -29,15 +29,17 @@ def _stored(kind: str, content: bytes) -> bytes:
 class Scratch:
     """`repository` sees the real objects and those written here."""
 
-    def __init__(self, repository: Repository, folder: Path, parent: str) -> None:
-        self._folder, self.parent = folder, parent
+    AUTHOR = "nobody <>"
+
+    def __init__(self, repository: Repository, folder: Path, any_id: str) -> None:
+        self._folder, self._any_id = folder, any_id
         self.repository = copy.copy(repository)
         quoted = "".join(f"\\{byte:03o}" for byte in bytes(folder))
         environment = repository.objects.environment | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{quoted}"'}
         self.repository.objects = Git(repository.objects.folder, environment)
 
     def write(self, kind: str, content: bytes) -> str:
-        name = object_id(kind, content, like=self.parent)
+        name = object_id(kind, content, like=self._any_id)
         path = self._folder / name[:2] / name[2:]
         try:
             path.parent.mkdir(exist_ok=True)
@@ -60,21 +62,40 @@ class Scratch:
             own[name + b"/"] = b"40000 %s\0%s" % (name, bytes.fromhex(self.tree(inside)))
         return self.write("tree", b"".join(own[name] for name in sorted(own)))
 
-    def commit(self, tree: str, time: int) -> str:
-        """Write a child of the parent. It has no message, so that no wording can sway how it is judged."""
-        signature = f"nobody <> {time} +0000"
-        text = f"tree {tree}\nparent {self.parent}\nauthor {signature}\ncommitter {signature}\n\n"
-        return self.write("commit", text.encode())
+    def tree_with(self, commit: str, contents: Mapping[bytes, bytes]) -> str:
+        """Write a commit's tree with other contents in some of its files."""
+        entries = {}
+        for entry in self.repository.objects.run("ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
+            description, _, path = entry.partition(b"\t")
+            mode, _, blob = description.split()
+            entries[path] = mode, self.write("blob", contents[path]) if path in contents else blob.decode()
+        return self.tree(entries)
+
+    def trees_of(self, commits: Iterable[str]) -> list[str]:
+        asked = "".join(f"{commit}^{{tree}}\n" for commit in commits).encode()
+        return self.repository.objects.run("cat-file", "--batch-check=%(objectname)", stdin=asked).decode().split()
+
+    def commit(self, tree: str, parents: Sequence[str], time: int) -> str:
+        """Write a commit. It has no message, so that no wording can sway how it is judged."""
+        signature = f"{self.AUTHOR} {time} +0000"
+        lines = [
+            f"tree {tree}",
+            *(f"parent {each}" for each in parents),
+            f"author {signature}",
+            f"committer {signature}",
+        ]
+        return self.write("commit", "".join(f"{line}\n" for line in [*lines, ""]).encode())
 
 
 @contextlib.contextmanager
-def scratch_on(repository: Repository, parent: str) -> Iterator[Scratch]:
+def scratch_on(repository: Repository, any_id: str) -> Iterator[Scratch]:
+    """`any_id` shows which hash the repository uses."""
     try:
         folder = tempfile.TemporaryDirectory(prefix="bugrank-")
     except OSError as error:
         raise _no_room(error) from error
     with folder:
-        scratch = Scratch(repository, Path(folder.name), parent)
+        scratch = Scratch(repository, Path(folder.name), any_id)
         try:
             yield scratch
         finally:

@@ -56,7 +56,7 @@ def _with_hooks_index(repository: Repository) -> Git:
     return Git(repository.refs.folder, repository.refs.environment | {"GIT_INDEX_FILE": str(Path(named).resolve())})
 
 
-def id_with_line_feeds(content: bytes, like: str) -> str:
+def _id_with_line_feeds(content: bytes, like: str) -> str:
     """Give the id that a file gets if git converts its line ends, which depends on each clone's settings."""
     return object_id("blob", content.replace(b"\r\n", b"\n"), like)
 
@@ -85,7 +85,7 @@ def _is_edited(file: Path, entry: Indexed) -> bool:
         content = file.read_bytes()
     except OSError:
         return True
-    return entry.blob not in (object_id("blob", content, entry.blob), id_with_line_feeds(content, entry.blob))
+    return entry.blob not in (object_id("blob", content, entry.blob), _id_with_line_feeds(content, entry.blob))
 
 
 def staged_entries(repository: Repository) -> Entries:

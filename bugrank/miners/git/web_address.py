@@ -11,8 +11,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from bugrank.common.documents.site import Site, unlinked
 from bugrank.common.wording import valid_text
+from bugrank.documents.site import Site, unlinked
 from bugrank.miners.git.process import GitError
 from bugrank.miners.git.repository import Repository
 

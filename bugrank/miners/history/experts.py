@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from bugrank.common.documents.explain import Expert
 from bugrank.common.wording import iso_time, valid_text
+from bugrank.documents.explain import Expert
 from bugrank.extractors.days import DAY
 from bugrank.extractors.pairs import first_of_each
 from bugrank.miners.git.repository import decode_path

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bugrank.common.citations import CLOSED_NUMBER
-from bugrank.common.documents.causes import DatedCommit
-from bugrank.common.documents.explain import Commit
 from bugrank.common.wording import iso_time, valid_text
+from bugrank.documents.causes import DatedCommit
+from bugrank.documents.explain import Commit
 from bugrank.miners.history.history import History
 from bugrank.miners.history.log import subject_of
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -108,6 +108,19 @@ class History:
             return np.arange(at[0] + 1, len(self.log))
         since = self.repository.objects.run("rev-list", self.revision, f"^{base}").split()
         return np.flatnonzero(self.log.is_among(since))
+
+    def rows_of(self, commits: Iterable[str]) -> dict[str, int]:
+        """Find the row of each of these commits that the history holds."""
+        rows = np.flatnonzero(self.log.is_among([commit.encode() for commit in commits]))
+        return {self.sha(row): row for row in rows.tolist()}
+
+    def names_before(self, commits: np.ndarray) -> dict[str, str]:
+        """For each of today's files that these commits renamed, give the path that it had before."""
+        edits = self.log.edits
+        renames = np.flatnonzero((edits.old_path != edits.new_path) & (np.minimum(edits.old_path, edits.new_path) >= 0))
+        renames = renames[np.isin(edits.commit[renames], commits)][::-1]
+        old_path = dict(zip(self.files[renames].tolist(), edits.old_path[renames].tolist(), strict=True))
+        return {path: self.log.paths[old_path[file]] for path, file in self.live_files.items() if file in old_path}
 
     def branch_point(self, commit: str) -> int | None:
         """The main-line row at which a commit's branch left it, or its own row; None for an unrelated commit."""

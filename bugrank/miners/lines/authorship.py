@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,23 @@ from bugrank.miners.history.history import History
 from bugrank.miners.history.identity import NO_FILE
 from bugrank.miners.history.roles import Role
 from bugrank.miners.lines.ledger import CONTEXT, NONE, Ledger, column
+
+
+class LineColumns(NamedTuple):
+    """The columns of `ledger.Lines`, through NumPy. They have no entry for NONE."""
+
+    origin: np.ndarray
+    replaced: np.ndarray
+    key: np.ndarray
+    length: np.ndarray
+    kept_start: np.ndarray
+    kept_end: np.ndarray
+    open_after: np.ndarray
+    indent: np.ndarray
+    has_condition: np.ndarray
+    may_open_test: np.ndarray
+    in_test: np.ndarray
+    is_change: np.ndarray
 
 
 class Authorship:
@@ -27,9 +45,11 @@ class Authorship:
     def until(self, commit: int) -> Authorship:
         return Authorship(self.history.until(commit), self.ledger)
 
-    def trait(self, name: str) -> np.ndarray:
-        """View a column of ledger.Lines. It has no entry for NONE."""
-        return column(getattr(self.ledger.lines, name))[: self.line_count]
+    @cached_property
+    def lines(self) -> LineColumns:
+        return LineColumns(
+            **{name: column(values)[: self.line_count] for name, values in vars(self.ledger.lines).items()}
+        )
 
     @cached_property
     def edit_of_line(self) -> np.ndarray:
@@ -44,7 +64,7 @@ class Authorship:
 
     def origins(self, lines: np.ndarray) -> np.ndarray:
         """Trace lines to where they were first written, past moves, layout and ignored commits."""
-        origin, replaced = self.trait("origin"), self.trait("replaced")
+        origin, replaced = self.lines.origin, self.lines.replaced
         found = np.where(lines == NONE, NONE, origin[lines])
         ignored = np.append(self.history.is_ignored, False)
         while len(passed := np.flatnonzero(ignored[self.commit_of_line[found]])):
@@ -59,8 +79,8 @@ class Authorship:
 
     def is_reworded(self, lines: np.ndarray) -> np.ndarray:
         """Tell for each line whether a third or more of it is as in the line that it replaced."""
-        kept = self.trait("kept_start")[lines].astype(int) + self.trait("kept_end")[lines]
-        return 3 * kept > self.trait("length")[lines]
+        kept = self.lines.kept_start[lines].astype(int) + self.lines.kept_end[lines]
+        return 3 * kept > self.lines.length[lines]
 
     def lines_after(self, edit: int) -> np.ndarray | None:
         """List the file's lines as an edit left them, or None if they were not followed or could not be read."""
@@ -109,7 +129,7 @@ class Authorship:
     @cached_property
     def additions(self) -> tuple[np.ndarray, np.ndarray]:
         """Each line that is a change of code, and its place."""
-        lines = np.flatnonzero(self.trait("is_change"))
+        lines = np.flatnonzero(self.lines.is_change)
         filled = np.flatnonzero(self.place_column("lines"))
         return lines, filled[np.searchsorted(self.place_column("first_line")[filled], lines, side="right") - 1]
 

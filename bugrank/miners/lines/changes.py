@@ -1,4 +1,7 @@
-"""What commits did to product code, line by line. Comments, layout, moves and version numbers are not in it."""
+"""What commits did to product code, line by line. This is the one rule for changed code.
+
+Comments, layout, moves, version numbers and tests inside product files are not in it.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +12,7 @@ import numpy as np
 
 from bugrank.extractors.days import DAY
 from bugrank.extractors.pairs import count_distinct, first_of_each, pair_keys
+from bugrank.miners.history.history import History
 from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.ledger import NONE
 
@@ -22,25 +26,33 @@ class Grouping(NamedTuple):
     change_of: np.ndarray  # for each commit, or -1
     judged_at: np.ndarray  # for each change, a main-line commit
 
-    @property
-    def last_commits(self) -> np.ndarray:
-        commits = np.flatnonzero(self.change_of >= 0)
-        last = np.zeros(len(self.judged_at), int)
-        last[self.change_of[commits]] = commits
-        return last
+
+def landing_bases(history: History) -> np.ndarray:
+    """For each commit, the main-line commit that its landing came after, or -1."""
+    return history.landing - history.log.commits.brought[history.landing] - 1
 
 
 class ChangedCode:
-    """The lines that the commits from `first` on added and removed."""
+    """The lines that the commits from `first` on added and removed.
 
-    def __init__(self, authorship: Authorship, first: int = 0) -> None:
+    `base_of` gives each commit the last one before its change. Only the fixes up to there count as earlier ones.
+    """
+
+    def __init__(self, authorship: Authorship, first: int = 0, base_of: np.ndarray | None = None) -> None:
         self.authorship, self.history = authorship, authorship.history
         history, commit_of = self.history, authorship.commit_of_place
+        self.base_of = landing_bases(history) if base_of is None else base_of
         no_work = history.is_ignored | history.is_boundary | history.log.commits.is_merge
         counted = (commit_of >= first) & ~no_work[commit_of] & authorship.in_product[authorship.edit_of_place]
         counted &= self._in_folder(authorship)
-        self.added, self.added_at = (values[counted[authorship.additions[1]]] for values in authorship.additions)
-        self.removed, self.removed_at = (values[counted[authorship.removals[1]]] for values in authorship.removals)
+
+        def product_code(lines: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            chosen = np.flatnonzero(counted[places])
+            chosen = chosen[authorship.lines.in_test[lines[chosen]] == 0]
+            return lines[chosen], places[chosen]
+
+        self.added, self.added_at = product_code(*authorship.additions)
+        self.removed, self.removed_at = product_code(*authorship.removals)
         self.added_by, self.removed_by = commit_of[self.added_at], commit_of[self.removed_at]
         self._counted_places = np.flatnonzero(counted)
 
@@ -82,55 +94,55 @@ class ChangedCode:
 
     @cached_property
     def fixes_before_place(self) -> np.ndarray:
-        """For each counted place, how many fixes its file had in the two years before it landed."""
+        """For each counted place, how many fixes its file had in the two years before its change."""
         history, places = self.history, self._counted_places
         commits = history.log.edits.commit[history.product_work]
         marks = history.marking_fix_of[commits] >= 0
         known = np.sort(pair_keys(history.files[history.product_work][marks], commits[marks]))
-        landing = history.landing[self.authorship.commit_of_place[places]]
-        start = np.searchsorted(history.clock, history.clock[landing] - RECENT_FIXES)
-        end = landing - history.log.commits.brought[landing]
-        first, last = (np.searchsorted(known, pair_keys(self.file_of_place[places], edge)) for edge in (start, end))
+        base = self.base_of[self.authorship.commit_of_place[places]]
+        start = np.searchsorted(history.clock, history.clock[np.maximum(base, 0)] - RECENT_FIXES)
+        files = self.file_of_place[places]
+        first, last = (np.searchsorted(known, pair_keys(files, edge)) for edge in (start, base + 1))
         fixes = np.zeros(len(self.file_of_place), int)
         fixes[places] = np.maximum(last - first, 0)
         return fixes
 
-    def written_by_fix(self, lines: np.ndarray) -> np.ndarray:
+    def written_by_fix(self, lines: np.ndarray, seen_from: np.ndarray) -> np.ndarray:
+        """Tell for each line whether a fix wrote it before the change of the commit beside it in `seen_from`."""
         authors = self.authorship.authors(lines)
-        return (authors != NONE) & (self.history.marking_fix_of[authors] >= 0)
+        return (authors != NONE) & (authors <= self.base_of[seen_from]) & (self.history.marking_fix_of[authors] >= 0)
 
     def facts(self, grouping: Grouping) -> dict[str, np.ndarray]:
         """Count, for each change, what of it is still there when it is judged."""
-        authorship, history, size = self.authorship, self.history, len(grouping.judged_at)
+        authorship, size = self.authorship, len(grouping.judged_at)
         of_added, of_removed = grouping.change_of[self.added_by], grouping.change_of[self.removed_by]
         live = (of_added >= 0) & (self.added_until > np.append(grouping.judged_at, 0)[of_added])
         authors = authorship.authors(self.removed)
         own = (authors != NONE) & (grouping.change_of[authors] == of_removed)
-        gone = (of_removed >= 0) & ~own
+        is_lost = (of_removed >= 0) & ~own
         added, added_at, change = self.added[live], self.added_at[live], of_added[live]
-        removed, removed_at, removing = self.removed[gone], self.removed_at[gone], of_removed[gone]
+        removed, removed_at, removing = self.removed[is_lost], self.removed_at[is_lost], of_removed[is_lost]
 
         def total(changes: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
             return np.bincount(changes, values, size)
 
         # A line that is repeated all over a change is one decision.
         distinct = np.zeros(len(added), bool)
-        distinct[first_of_each(change, authorship.trait("key")[added] >> 1)] = True
+        distinct[first_of_each(change, authorship.lines.key[added] >> 1)] = True
         places, changes = np.concatenate([added_at, removed_at]), np.concatenate([change, removing])
         files = first_of_each(changes, self.file_of_place[places])
         most_fixes = np.zeros(size)
         np.maximum.at(most_fixes, changes[files], self.fixes_before_place[places[files]])
         return {
             "added": total(change),
-            "conditions": total(change, authorship.trait("decides")[added] * distinct),
+            "conditions": total(change, authorship.lines.has_condition[added] * distinct),
             "reworded": total(change, authorship.is_reworded(added)),
             "removed": total(removing),
-            "removed_from_fixes": total(removing, self.written_by_fix(removed)),
+            "removed_from_fixes": total(removing, self.written_by_fix(removed, self.removed_by[is_lost])),
             "places": count_distinct(places, changes, size),
             "files": total(changes[files]),
             "file_fixes": most_fixes,
             "already_rewritten": total(of_added[(of_added >= 0) & ~live]),
-            "age_days": (history.clock[grouping.judged_at] - history.clock[grouping.last_commits]) / DAY,
         }
 
     def all_lines_added(self, grouping: Grouping) -> np.ndarray:
@@ -143,26 +155,26 @@ class ChangedCode:
     def line_facts(self) -> dict[str, np.ndarray]:
         """Describe each added line as it was written."""
         authorship, added = self.authorship, self.added
-        length, replaced = authorship.trait("length")[added], authorship.trait("replaced")[added]
+        length, replaced = authorship.lines.length[added], authorship.lines.replaced[added]
         edit = authorship.edit_of_place[self.added_at]
         edits = self.history.log.edits
         _, twin, twins = np.unique(
-            pair_keys(self.added_by, authorship.trait("key")[added] >> 1), return_inverse=True, return_counts=True
+            pair_keys(self.added_by, authorship.lines.key[added] >> 1), return_inverse=True, return_counts=True
         )
         removed_in_place = np.bincount(self.removed_at, minlength=len(self.file_of_place))
         return {
             "length": length,
-            "decides": authorship.trait("decides")[added],
-            "indent": authorship.trait("indent")[added],
+            "has_condition": authorship.lines.has_condition[added],
+            "indent": authorship.lines.indent[added],
             "rewrites": replaced != NONE,
             "reworded": authorship.is_reworded(added),
-            "rewrites_fix": self.written_by_fix(replaced),
+            "rewrites_fix": self.written_by_fix(replaced, self.added_by),
             "twins": twins[twin],
             "in_place": np.bincount(self.added_at)[self.added_at],
             "removed_in_place": removed_in_place[self.added_at],
             "in_file": np.bincount(edit)[edit],
             "in_commit": np.bincount(self.added_by)[self.added_by],
-            "conditions_in_place": np.bincount(self.added_at, authorship.trait("decides")[added])[self.added_at],
+            "conditions_in_place": np.bincount(self.added_at, authorship.lines.has_condition[added])[self.added_at],
             "file_bytes": np.maximum(edits.new_size[edit], 0),
             "file_fixes": self.fixes_before_place[self.added_at],
         }

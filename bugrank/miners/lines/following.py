@@ -15,8 +15,9 @@ from bugrank.miners.git.diffs import blob_starts
 from bugrank.miners.git.hunks import BareHunk, parse_bare_hunks
 from bugrank.miners.history.history import History
 from bugrank.miners.lines.diffing import UNREADABLE, Batch
+from bugrank.miners.lines.inline_tests import mark_inline_tests
 from bugrank.miners.lines.ledger import NONE, Ledger, column
-from bugrank.miners.lines.matching import settle
+from bugrank.miners.lines.matching import match_lines
 from bugrank.miners.lines.replacements import Collected, Replacements
 from bugrank.miners.lines.writing import assemble, hunks_between, read_hunks, write_hunks, write_merged_hunks
 
@@ -75,14 +76,15 @@ class Follower:
 
     def add(self, batch: Batch) -> None:
         self._batch, self._collected = batch, Collected(self._ledger)
-        ledger = self._ledger
+        ledger, first_version = self._ledger, len(self._ledger.versions.edit)
         for edit in _edits_of(self._history, batch.edits, self._kinds):
             version = self._merged(edit) if edit.by_merge else self._edited(edit)
             ledger.version_after.extend([NONE] * (edit.number - len(ledger.version_after)) + [version])
             if version != NONE and edit.on_main_line:
                 self._landed[edit.file].append((edit.commit, version))
         if self._collected.dialects:
-            settle(Replacements(ledger, self._collected, self._history.log.edits.commit), self._has_same_code)
+            match_lines(Replacements(ledger, self._collected, self._history.log.edits.commit), self._has_same_code)
+        mark_inline_tests(self._history, ledger, first_version)
 
     def _merged(self, edit: Edit) -> int:
         """A merge mostly takes one side's version as it is. Otherwise its lines are looked for on both sides."""

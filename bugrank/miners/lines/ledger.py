@@ -33,13 +33,14 @@ class Lines:
     replaced: array[int] = field(default_factory=_numbers)  # the line that it rewrote
     key: array[int] = field(default_factory=_hashes)  # a hash of its code
     length: array[int] = field(default_factory=_bytes)  # of its code; 0 for a blank line or a comment
-    kept_start: array[int] = field(
-        default_factory=_bytes
-    )  # how much of its code is as in the replaced line, from each end
+    # How much of its code is as in the replaced line, from each end.
+    kept_start: array[int] = field(default_factory=_bytes)
     kept_end: array[int] = field(default_factory=_bytes)
     open_after: array[int] = field(default_factory=_bytes)  # see extractors/comments.py
     indent: array[int] = field(default_factory=_bytes)
-    decides: array[int] = field(default_factory=_bytes)  # whether it holds a condition
+    has_condition: array[int] = field(default_factory=_bytes)
+    may_open_test: array[int] = field(default_factory=_bytes)
+    in_test: array[int] = field(default_factory=_bytes)  # whether it is of a test that stands among product code
     is_change: array[int] = field(default_factory=_bytes)  # whether it is new code, or a statement put elsewhere
 
 

@@ -1,4 +1,4 @@
-"""Settling a batch of hunks: each new line's origin, the old line that it rewrote, and the places that changed."""
+"""Matching the lines of a batch of hunks: each new one's origin, the one that it rewrote, and the places."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from bugrank.extractors.pairs import distinct, stable_order
 from bugrank.miners.lines.ledger import LARGEST_BYTE, column
 from bugrank.miners.lines.moves import match_moves
-from bugrank.miners.lines.relaying import SameCode, match_layout
+from bugrank.miners.lines.reformatting import SameCode, match_layout
 from bugrank.miners.lines.replacements import Replacements, ranges
 
 _PAIRS_COMPARED = 64
@@ -18,7 +18,7 @@ _LINES_COMPARED = 200
 _BYTES_AT_ONCE, _BYTES_COMPARED = 32, 4096
 
 
-def settle(hunks: Replacements, same_code: SameCode) -> None:
+def match_lines(hunks: Replacements, same_code: SameCode) -> None:
     match_layout(hunks, same_code)
     match_moves(hunks)
     _pass_on_origins(hunks)
@@ -29,29 +29,29 @@ def settle(hunks: Replacements, same_code: SameCode) -> None:
 def _pass_on_origins(hunks: Replacements) -> None:
     """A line may be moved several times in one batch, so its origin takes as many rounds to arrive."""
     old, new = map(np.concatenate, zip(*hunks.links, strict=True))
-    origin, old, new = column(hunks.ledger.lines.origin), hunks.gone.lines[old], hunks.come.lines[new]
+    origin, old, new = column(hunks.ledger.lines.origin), hunks.removed.lines[old], hunks.added.lines[new]
     while not np.array_equal(origin[new], origin[old]):
         origin[new] = origin[old]
 
 
 def _pair_rewritten(hunks: Replacements) -> None:
     """Say which old line each new one rewrote: in a small hunk the one most like it, else the one in its place."""
-    lines, gone, come = hunks.ledger.lines, hunks.gone.left(), hunks.come.left()
-    gone_in_hunk = hunks.gone.sum_left()
-    come = come[gone_in_hunk[hunks.come.hunk[come]] > 0]
-    hunk = hunks.come.hunk[come]
-    olds, news = gone_in_hunk[hunk], hunks.come.sum_left()[hunk]
-    first_old = np.searchsorted(hunks.gone.hunk[gone], hunk)
-    in_its_place = first_old + (np.arange(len(come)) - np.searchsorted(hunk, hunk)) * olds // news
-    column(lines.replaced)[hunks.come.lines[come]] = hunks.gone.lines[gone[in_its_place]]
+    lines, removed, added = hunks.ledger.lines, hunks.removed.left(), hunks.added.left()
+    removed_in_hunk = hunks.removed.sum_left()
+    added = added[removed_in_hunk[hunks.added.hunk[added]] > 0]
+    hunk = hunks.added.hunk[added]
+    olds, news = removed_in_hunk[hunk], hunks.added.sum_left()[hunk]
+    first_old = np.searchsorted(hunks.removed.hunk[removed], hunk)
+    in_its_place = first_old + (np.arange(len(added)) - np.searchsorted(hunk, hunk)) * olds // news
+    column(lines.replaced)[hunks.added.lines[added]] = hunks.removed.lines[removed[in_its_place]]
 
     tried = np.where(olds == news, olds <= _LINES_COMPARED, olds * (olds * news <= _PAIRS_COMPARED))
-    old = gone[ranges(np.where(olds == news, in_its_place, first_old), tried)]
-    new = np.repeat(come, tried)
+    old = removed[ranges(np.where(olds == news, in_its_place, first_old), tried)]
+    new = np.repeat(added, tried)
     start, end = _common_ends(hunks.old_code(old), hunks.new_code(new))
     likest = np.lexsort((-(start + end), new))[(np.cumsum(tried) - tried)[tried > 0]]
-    rewrites = hunks.come.lines[new[likest]]
-    column(lines.replaced)[rewrites] = hunks.gone.lines[old[likest]]
+    rewrites = hunks.added.lines[new[likest]]
+    column(lines.replaced)[rewrites] = hunks.removed.lines[old[likest]]
     column(lines.kept_start)[rewrites] = np.minimum(start[likest], LARGEST_BYTE)
     column(lines.kept_end)[rewrites] = np.minimum(end[likest], LARGEST_BYTE)
 
@@ -81,14 +81,14 @@ def _equal_bytes(text: np.ndarray, starts: np.ndarray, limits: np.ndarray) -> np
 
 def _enter_places(hunks: Replacements) -> None:
     """A shifted line is removed and added at the place where it now stands."""
-    ledger, gone, come = hunks.ledger, hunks.gone.left(), hunks.come.left()
+    ledger, removed, added = hunks.ledger, hunks.removed.left(), hunks.added.left()
     shifted_from, shifted_to = map(np.concatenate, zip(*hunks.shifts, strict=True))
-    added = np.append(come, shifted_to)
-    removed_in = np.append(hunks.gone.hunk[gone], hunks.come.hunk[shifted_to])
+    new_code = np.append(added, shifted_to)
+    removed_in = np.append(hunks.removed.hunk[removed], hunks.added.hunk[shifted_to])
     order = stable_order(removed_in)
-    changed = distinct(np.append(removed_in, hunks.come.hunk[added]))
-    column(ledger.lines.is_change)[hunks.come.lines[added]] = True
-    _extend(ledger.removals.line, hunks.gone.lines[np.append(gone, shifted_from)[order]])
+    changed = distinct(np.append(removed_in, hunks.added.hunk[new_code]))
+    column(ledger.lines.is_change)[hunks.added.lines[new_code]] = True
+    _extend(ledger.removals.line, hunks.removed.lines[np.append(removed, shifted_from)[order]])
     _extend(ledger.removals.place, len(ledger.places.version) + np.searchsorted(changed, removed_in[order]))
     _extend(ledger.places.version, hunks.version[changed])
     _extend(ledger.places.first_line, hunks.first[changed])

@@ -7,7 +7,7 @@ from collections import defaultdict
 import numpy as np
 
 from bugrank.extractors.pairs import is_among, pair_keys
-from bugrank.miners.lines.relaying import TELLING_CHARACTERS
+from bugrank.miners.lines.reformatting import TELLING_CHARACTERS
 from bugrank.miners.lines.replacements import Replacements
 
 # A run of lines is a move if it has this many characters of code: a shorter one recurs by chance.
@@ -22,13 +22,13 @@ def match_moves(hunks: Replacements) -> None:
 
 
 class _Search:
-    """Numbers here are places among the entries that were left. A key holds the commit, so no match leaves that."""
+    """Indexes refer to unmatched lines. A line matches only within its own commit."""
 
     def __init__(self, hunks: Replacements) -> None:
-        self._hunks, self._gone, self._come = hunks, hunks.gone.left(), hunks.come.left()
-        self._old_hunk, self._new_hunk = hunks.gone.hunk[self._gone], hunks.come.hunk[self._come]
-        old_keys = pair_keys(hunks.commit[self._old_hunk], hunks.gone.key[self._gone])
-        new_keys = pair_keys(hunks.commit[self._new_hunk], hunks.come.key[self._come])
+        self._hunks, self._removed, self._added = hunks, hunks.removed.left(), hunks.added.left()
+        self._old_hunk, self._new_hunk = hunks.removed.hunk[self._removed], hunks.added.hunk[self._added]
+        old_keys = pair_keys(hunks.commit[self._old_hunk], hunks.removed.key[self._removed])
+        new_keys = pair_keys(hunks.commit[self._new_hunk], hunks.added.key[self._added])
         self._wanted = np.flatnonzero(is_among(new_keys, old_keys))
         self._old_keys, self._new_keys = old_keys.tolist(), new_keys.tolist()
         self._starts: dict[int, list[int]] = defaultdict(list)
@@ -38,7 +38,7 @@ class _Search:
 
     def take_runs(self) -> tuple[set[int], set[int]]:
         """Link the runs of new lines that were removed elsewhere. Give the hunks that they left, and entered."""
-        characters = np.append(0, self._hunks.come.length[self._come].cumsum(dtype=int)).tolist()
+        characters = np.append(0, self._hunks.added.length[self._added].cumsum(dtype=int)).tolist()
         hunk_ends = np.searchsorted(self._new_hunk, self._new_hunk[self._wanted], side="right")
         old: list[int] = []
         new: list[int] = []
@@ -50,7 +50,7 @@ class _Search:
                 old += range(start, start + count)
                 new += range(at, at + count)
                 self._is_free[start : start + count] = bytes(count)
-        self._hunks.link(self._gone[old], self._come[new])
+        self._hunks.link(self._removed[old], self._added[new])
         return set(self._old_hunk[old].tolist()), set(self._new_hunk[new].tolist())
 
     def _longest_run(self, at: int, hunk_end: int) -> tuple[int, int]:
@@ -70,8 +70,8 @@ class _Search:
     def take_single_lines(self, moved_out: set[int], moved_in: set[int]) -> None:
         """Link a line that went with its block, or that says enough and stayed in its file. That one is shifted."""
         hunks, is_free = self._hunks, self._is_free
-        wanted = self._wanted[hunks.come.is_left[self._come[self._wanted]]]
-        is_telling = hunks.come.length[self._come[wanted]] >= TELLING_CHARACTERS
+        wanted = self._wanted[hunks.added.is_left[self._added[self._wanted]]]
+        is_telling = hunks.added.length[self._added[wanted]] >= TELLING_CHARACTERS
         old_hunk, version = self._old_hunk.tolist(), hunks.version.tolist()
         found = []
         for at, hunk, telling in zip(
@@ -86,5 +86,5 @@ class _Search:
                     found.append((start, at, not with_its_block))
                     break
         old, new, shifted = np.array(found, int).reshape(-1, 3).T
-        hunks.link(self._gone[old], self._come[new])
-        hunks.shifts.append((self._gone[old[shifted > 0]], self._come[new[shifted > 0]]))
+        hunks.link(self._removed[old], self._added[new])
+        hunks.shifts.append((self._removed[old[shifted > 0]], self._added[new[shifted > 0]]))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -34,14 +35,14 @@ class Named(NamedTuple):
     how: How
 
 
-def named_causes(log: Log) -> dict[int, list[Named]]:
-    """Find, for each commit, the earlier commits that its message calls the cause."""
+def named_causes(log: Log, among: Sequence[int] | None = None) -> dict[int, list[Named]]:
+    """Find, for each commit or for some, the earlier commits that its message calls the cause."""
     text, found = log.message_text.tobytes().lower(), dict[int, list[Named]]()
     ends = np.cumsum(log.commits.message_length, dtype=np.int64).tolist()
     order = np.argsort(log.commits.sha)
     ids, commit_of = log.commits.sha[order].tolist(), order.tolist()
     # Most messages name no commit, and one search of them all is far quicker than a search of each.
-    holders = log.commits_at(_starts_of_long_hex(text))
+    holders = log.commits_at(_starts_of_long_hex(text)) if among is None else np.array(among, int)
     for commit in np.unique(holders).tolist():
         message = text[ends[commit - 1] if commit else 0 : ends[commit]]
         for cited in _COMMIT_ID.finditer(message):

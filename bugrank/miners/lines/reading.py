@@ -35,6 +35,13 @@ def continue_authorship(earlier: Authorship, history: History, progress: Progres
     return read_edits(history, _edit_kinds(history), saved, progress, None)
 
 
+def read_last_commit(history: History) -> Authorship:
+    """Read only what the last commit changed. That is quick, but cannot tell who wrote the older lines."""
+    kinds = _edit_kinds(history)
+    kinds[history.log.edits.commit < len(history.log) - 1] = SKIPPED
+    return read_edits(history, kinds, None, silent, None)
+
+
 def read_edits(
     history: History,
     kinds: np.ndarray,

@@ -77,30 +77,30 @@ class Replacements:
 
     def __init__(self, ledger: Ledger, collected: Collected, commit_of_edit: np.ndarray) -> None:
         self.ledger, self.dialects, self._collected = ledger, collected.dialects, collected
-        self.version, self.position, self.first, self.count, removed = np.array(collected.numbers).reshape(-1, 5).T
+        self.version, self.position, self.first, self.count, old_count = np.array(collected.numbers).reshape(-1, 5).T
         self.commit = commit_of_edit[column(ledger.versions.edit)[self.version]]
         self.context = column(collected.context).reshape(-1, 2 * CONTEXT)
         self.has_text = np.array([text is not None for text in collected.old_texts], bool)
-        self.gone = Side(ledger, column(collected.removed), removed)
-        self.come = Side(ledger, ranges(self.first, self.count), self.count)
+        self.removed = Side(ledger, column(collected.removed), old_count)
+        self.added = Side(ledger, ranges(self.first, self.count), self.count)
         self.links: list[tuple[np.ndarray, np.ndarray]] = []  # old and new entries that are the same line
         self.shifts: list[tuple[np.ndarray, np.ndarray]] = []  # of those, the statements that were put elsewhere
         collected.code += [b""] * (len(ledger.lines.key) - collected.first_line - len(collected.code))
-        self._old_code = [b""] * len(self.gone.lines)
+        self._old_code = [b""] * len(self.removed.lines)
         self._is_unread = self.has_text.copy()
 
     def link(self, old: np.ndarray, new: np.ndarray) -> None:
         """Explain each new entry by an old one, whose author it keeps."""
-        self.gone.is_left[old] = self.come.is_left[new] = False
+        self.removed.is_left[old] = self.added.is_left[new] = False
         self.links.append((old, new))
 
     def old_code(self, entries: np.ndarray) -> list[bytes]:
         """Read the code of removed lines. The ledger holds no text, but their hunks do."""
-        hunks = self.gone.hunk[entries]
+        hunks = self.removed.hunk[entries]
         unread = list(set(hunks[self._is_unread[hunks]].tolist()))
         self._is_unread[unread] = False
         open_after, texts = self.ledger.lines.open_after, self._collected.old_texts
-        starts, lines_above = self.gone.bounds[unread].tolist(), self.context[unread, CONTEXT - 1].tolist()
+        starts, lines_above = self.removed.bounds[unread].tolist(), self.context[unread, CONTEXT - 1].tolist()
         for hunk, start, above in zip(unread, starts, lines_above, strict=True):
             state = CLOSED if above == NONE else open_after[above]
             code = code_of(without_signs(texts[hunk] or b""), self.dialects[hunk], state).lines
@@ -108,7 +108,7 @@ class Replacements:
         return list(map(self._old_code.__getitem__, entries.tolist()))
 
     def new_code(self, entries: np.ndarray) -> list[bytes]:
-        places = self.come.lines[entries] - self._collected.first_line
+        places = self.added.lines[entries] - self._collected.first_line
         return list(map(self._collected.code.__getitem__, places.tolist()))
 
 

@@ -83,7 +83,7 @@ def find_suspects(authorship: Authorship, fix_of: np.ndarray) -> Suspects:
 
 
 def _ties(authorship: Authorship, in_fix: np.ndarray) -> Iterator[_Ties]:
-    length, replaced = authorship.trait("length"), authorship.trait("replaced")
+    length, replaced = authorship.lines.length, authorship.lines.replaced
 
     def telling(lines: np.ndarray) -> np.ndarray:
         return np.minimum(length[lines] / _TELLING_LENGTH, 1) * (lines != NONE)
@@ -143,7 +143,7 @@ def _tidied(authorship: Authorship, edits: np.ndarray, first_place: int) -> _Tie
 
 def _before_sweeps(authorship: Authorship, lines: np.ndarray) -> np.ndarray:
     """Go back past commits that reworded many lines and wrote few, as a renaming does."""
-    replaced = authorship.trait("replaced")
+    replaced = authorship.lines.replaced
     added, reworded = _added_and_reworded(authorship)
     is_sweep = np.append((reworded >= _SWEEP_LINES) & (reworded >= _SWEEP_SHARE * added), False)
     for _ in range(_STEPS_BEHIND):
@@ -161,8 +161,8 @@ def _added_and_reworded(authorship: Authorship) -> tuple[np.ndarray, np.ndarray]
 
 def _writers_of_parts(authorship: Authorship, rewrites: np.ndarray) -> np.ndarray:
     """Go back through each rewritten line's past while its authors changed other parts than the fix did."""
-    length, replaced = authorship.trait("length").astype(int), authorship.trait("replaced")
-    kept_start, kept_end = authorship.trait("kept_start"), authorship.trait("kept_end")
+    length, replaced = authorship.lines.length.astype(int), authorship.lines.replaced
+    kept_start, kept_end = authorship.lines.kept_start, authorship.lines.kept_end
     lines = replaced[rewrites]
     start, from_end = kept_start[rewrites].astype(int), kept_end[rewrites].astype(int)
     for _ in range(_STEPS_BEHIND):
@@ -190,7 +190,7 @@ def _removers(authorship: Authorship, places: np.ndarray, added: np.ndarray, add
         neighbour = authorship.context[:, side]
         last = _last_before(neighbour[removing], removing, neighbour[places], first_of_commit[places])
         yield _Ties("removed_there", places, commit_of[last], 0.5 * (neighbour[places] != NONE))
-    key = authorship.trait("key").astype(np.int64)
+    key = authorship.lines.key.astype(np.int64)
     in_file = (file_of[removed_at].astype(np.int64) << 32) + key[removed]
     wanted = (file_of[added_at].astype(np.int64) << 32) + key[added]
     last = _last_before(in_file, removed_at, wanted, first_of_commit[added_at])

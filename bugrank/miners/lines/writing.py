@@ -13,6 +13,7 @@ import numpy as np
 
 from bugrank.extractors.comments import CLOSED, CONTINUED, Code, read_code
 from bugrank.extractors.endings import Dialect
+from bugrank.extractors.inline_tests import may_open_tests
 from bugrank.extractors.versions import without_version_numbers
 from bugrank.miners.git.hunks import BareHunk, without_signs
 from bugrank.miners.lines.ledger import LARGEST_BYTE, NONE, Ledger, column
@@ -43,9 +44,10 @@ def add_lines(ledger: Ledger, texts: Sequence[bytes], code: Code, author_known: 
     lines.length.frombytes(_as_bytes(list(map(len, code.lines))))
     lines.open_after.frombytes(bytes(code.open_after))
     lines.indent.frombytes(_as_bytes([len(text) - len(text.lstrip()) for text in texts]))
-    decides = [bool(kept and _CONDITION.match(text)) for text, kept in zip(texts, code.lines, strict=True)]
-    lines.decides.frombytes(bytes(decides))
-    for values in (lines.kept_start, lines.kept_end, lines.is_change):
+    has_condition = [bool(kept and _CONDITION.match(text)) for text, kept in zip(texts, code.lines, strict=True)]
+    lines.has_condition.frombytes(bytes(has_condition))
+    lines.may_open_test.frombytes(may_open_tests(code.lines))
+    for values in (lines.kept_start, lines.kept_end, lines.in_test, lines.is_change):
         values.frombytes(zeros)
     return first
 

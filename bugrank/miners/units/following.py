@@ -66,7 +66,7 @@ class Walk:
         self.ended = [False] * len(units.shapes)
         # Both go by a line's origin, which a move or a new layout leaves as it is.
         self._headed_by: dict[int, int] = {}
-        origins, owners = authorship.trait("origin"), np.full(authorship.line_count, _UNSEEN, np.int32)
+        origins, owners = authorship.lines.origin, np.full(authorship.line_count, _UNSEEN, np.int32)
         for path, numbers in units.in_file.items():
             if path in lines:
                 own, shapes = origins[lines[path]], units.shapes[numbers.start : numbers.stop]

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from bugrank.common.documents import Document
-from bugrank.common.documents.site import Site, unlinked
+from bugrank.documents import Document
+from bugrank.documents.site import Site, unlinked
 from bugrank.reports.formats import codequality, csv, json, sarif
 from bugrank.reports.formats.csv import Sheet
 from bugrank.reports.formats.findings import Findings

@@ -6,9 +6,7 @@ Text from a repository goes into code spans: backslashes would not stop mentions
 import re
 from collections.abc import Iterable, Sequence
 
-from bugrank.common.documents.explain import Commit
-from bugrank.common.documents.gate import ChangedPlace
-from bugrank.common.wording import line_range, one_line, without_parameters
+from bugrank.common.wording import line_range, one_line
 from bugrank.reports.links import SHORT_ID, Links
 
 _PIECE = re.compile(r"`([^`]+)`([,.;:]?)(?= |$)|[^ ]+")
@@ -58,26 +56,6 @@ def commit(links: Links, sha: str) -> str:
 def subject(links: Links, text: str) -> str:
     """Show a commit's subject as code, with a link for each issue that it cites."""
     return " ".join(link(piece.text.strip(), piece.address) for piece in links.in_subject(text) if piece.text.strip())
-
-
-def commits(links: Links, found: Sequence[Commit], total: int = 0) -> str:
-    """List commits, indented to stand under an item. `total` counts those left out too."""
-    return _inner_list([f"{commit(links, one['sha'])} {subject(links, one['subject'])}" for one in found], total)
-
-
-def places(links: Links, path: str, found: Sequence[ChangedPlace], total: int = 0) -> str:
-    """List a file's changed places with their sizes, as `commits` does."""
-    items = []
-    for place in found:
-        inside = f" in {code(without_parameters(place['name']))}" if place["name"] else ""
-        size = f"+{place['added']:,} −{place['removed']:,}"
-        items.append(f"{lines(links, path, place['line'], place['end_line'])}{inside} ({size})")
-    return _inner_list(items, total)
-
-
-def _inner_list(items: list[str], total: int) -> str:
-    more = [f"and {total - len(items):,} more"] if total > len(items) else []
-    return "\n".join(f"  - {item}" for item in [*items, *more])
 
 
 def prose(text: str) -> str:

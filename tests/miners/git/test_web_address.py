@@ -1,7 +1,7 @@
 import pytest
 
-from bugrank.commands.study import open_study
 from bugrank.miners.git.web_address import site_of_url
+from bugrank.study.study import open_study
 from support.git_server import PASSWORD, git_server
 from support.repos import git
 

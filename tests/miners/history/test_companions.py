@@ -2,8 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from bugrank.commands.study import open_study
 from bugrank.miners.history.companions import Companions
+from bugrank.study.study import open_study
 from support.repos import Repo, source
 
 TESTED_BY = {

@@ -1,5 +1,5 @@
-from bugrank.commands.study import open_study
 from bugrank.miners.history.experts import Experts
+from bugrank.study.study import open_study
 from support.cli import run_json
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from bugrank.commands.files import files_document
-from bugrank.commands.study import open_study
 from bugrank.miners.history.roles import Role
+from bugrank.study.study import open_study
 from support.mined import counts, fixes
 from support.repos import source
 

@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bugrank.commands.study import open_study
 from bugrank.miners.history.file_timeline import file_timeline
+from bugrank.study.study import open_study
 from support.repos import DAY, EPOCH, Repo, source
 from support.stories import Teller, stories
 

@@ -6,8 +6,8 @@ import re
 
 import pytest
 
-from bugrank.commands.study import open_study
 from bugrank.miners.lines import diffing, following
+from bugrank.study.study import open_study
 from support.repos import Repo, git, source
 from support.tangles import tangled
 
@@ -20,7 +20,7 @@ def authors(folder, **options):
         return {
             path: [
                 None if not has_code else history.sha(commit) if commit >= 0 else "?"
-                for commit, has_code in zip(authorship.authors(lines), authorship.trait("length")[lines], strict=True)
+                for commit, has_code in zip(authorship.authors(lines), authorship.lines.length[lines], strict=True)
             ]
             for path, lines in found.items()
             if lines is not None
@@ -206,5 +206,5 @@ def test_a_rewritten_line_knows_how_much_of_its_ends_stayed(repo, start):
     repo.commit("Start", {"a.c": f"other();\n{'a' * start}+{'z' * 40};\n"})
     repo.commit("Mend", {"a.c": f"{'a' * start}-1-{'z' * 40};\n"})
     with open_study(repo.path) as study:
-        found = [study.authorship.trait(name)[-1] for name in ("replaced", "kept_start", "kept_end")]
+        found = [getattr(study.authorship.lines, name)[-1] for name in ("replaced", "kept_start", "kept_end")]
     assert found == [1, start, 41]

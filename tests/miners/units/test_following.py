@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from bugrank.commands.study import open_study
 from bugrank.evaluation.replay import replay
 from bugrank.ranking.ranker import rank
+from bugrank.study.study import open_study
 from support.programs import as_class, extend, function
 from support.repos import source
 

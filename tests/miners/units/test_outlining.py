@@ -4,9 +4,9 @@ import psutil
 import pytest
 
 from bugrank.commands.scan import scan_document
-from bugrank.commands.study import open_study
 from bugrank.extractors.code.worker import Worker
 from bugrank.miners.units import outlining, patches
+from bugrank.study.study import open_study
 from support.programs import extend, grow_program
 
 

@@ -1,0 +1,177 @@
+"""Which tests a change added, altered or removed. Comments, layout, imports, moves and new names change none."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from bugrank.extractors.cases import Cases
+from bugrank.extractors.endings import family_of, is_source
+from bugrank.miners.history.roles import Role, conventional_role
+from bugrank.miners.history.suite import Sign, checks_something, sign_of
+
+DOCTESTS = "doctests"
+# By family, what a file with tests among its product code must hold. Elsewhere `test_connection` is no test.
+_INLINE = {"rs": b"test", "zig": b"test", "d": b"unittest", "erl": b"eunit", "js": b"import.meta.vitest"}
+_DOCTEST = {
+    "py": re.compile(rb"^[ \t]*>>> (?!import |from |#).+", re.M),
+    "ex": re.compile(rb"^[ \t]*iex> .+", re.M),
+    "rs": re.compile(rb"^[ \t]*//[/!][ \t]*assert\w*!.+", re.M),
+}
+_TESTS_NOTHING = re.compile(
+    rb"(?:import|from|package|use|using|namespace|module|mod|class|(?:public|final|abstract|internal) [\w ]*class"
+    rb"|require(?:_relative|_once)?|(?:RSpec\.)?describe|context|pass|end)\b(?!\s*=)|#\s*(?:include|import|pragma)"
+    rb"|#!?\[(?:allow|warn|deny|cfg)\b|@Suppress|['\"]use strict|__\w+__\s*=|<\?php|declare\s*\("
+    rb"|(?:const|let|var)\b[^=]*=\s*require\(|\W*$"
+)
+# These match code without its white space. A skip under a condition leaves the test running somewhere.
+_SWITCHES_OFF = re.compile(
+    rb"@(?:pytest\.mark\.(?:skip|xfail)|unittest\.(?:skip|expectedFailure)|skip|Disabled|Ignore)\b|#?\[[iI]gnore\b"
+    rb"|pytestmark=pytest\.mark\.skip\b|(?:it|test|describe)\.(?:skip|todo)\b|x(?:it|test|describe)[('\"]"
+    rb"|[tb]\.Skip(?:Now|f)?\(|pytest\.skip\(|self\.skipTest\(|\$this->markTestSkipped|GTEST_SKIP|skip(?:['\"(]|$)"
+)
+_LAYOUT = re.compile(rb",(?=[)\]}])|[,;]$")
+
+
+class SuiteChange(NamedTuple):
+    """Names of tests in one file. Code outside its named tests, such as a table of cases, has the file's name."""
+
+    added: tuple[str, ...] = ()
+    altered: tuple[str, ...] = ()  # they gained or changed code, or were switched on
+    removed: tuple[str, ...] = ()  # deleted, commented out or switched off
+
+    @property
+    def gained(self) -> tuple[str, ...]:
+        return self.added + self.altered
+
+
+class _Test(NamedTuple):
+    name: str
+    lines: tuple[bytes, ...]
+    statements: tuple[bytes, ...]  # the same code, whatever its line breaks
+    switches: int = 0  # marks and calls that keep it from running
+    is_whole: bool = True  # false for the code around a file's named tests
+
+    def without_name(self) -> tuple[bytes, int]:
+        own = _plain(b"".join(self.name.encode().split()))
+        return b"".join(self.statements).replace(b" ", b"").replace(own, b"", 1), self.switches
+
+
+def suite_changes(files: Iterable[tuple[str, bytes | None, bytes | None]]) -> dict[str, SuiteChange]:
+    """Compare the files of one change, so that a test that only moves between them is neither added nor removed."""
+    versions = {path: (_tests_in(path, old or b""), _tests_in(path, new or b"")) for path, old, new in files}
+    gone = {path: _less(old, new) for path, (old, new) in versions.items()}
+    come = {path: _less(new, old) for path, (old, new) in versions.items()}
+    moved = {test.without_name() for tests in gone.values() for test in tests}
+    moved &= {test.without_name() for tests in come.values() for test in tests}
+    names_come = {test.name for tests in come.values() for test in tests if not test.switches}
+    found = {}
+    for path in versions:
+        old, new = ([test for test in side[path] if test.without_name() not in moved] for side in (gone, come))
+        change = _compare(old, new)
+        # A test that is gone from here, while one of its name is new elsewhere, was moved and edited.
+        elsewhere = names_come - {test.name for test in come[path]}
+        change = change._replace(removed=tuple(name for name in change.removed if name not in elsewhere))
+        if any(change):
+            found[path] = change
+    return found
+
+
+def may_hold_tests(path: str) -> bool:
+    """Tell by the path alone whether a file is worth reading for tests."""
+    return sign_of(path) is not Sign.NONE or _may_hold_inline_tests(path)
+
+
+def _may_hold_inline_tests(path: str) -> bool:
+    return family_of(path) in (*_INLINE, *_DOCTEST) and conventional_role(path) is Role.PRODUCT
+
+
+def _holds_inline_tests(path: str, content: bytes) -> bool:
+    return family_of(path) in _INLINE and _INLINE[family_of(path)] in content
+
+
+def _less(tests: Sequence[_Test], others: Sequence[_Test]) -> list[_Test]:
+    return list((Counter(tests) - Counter(others)).elements())
+
+
+def _compare(old: list[_Test], new: list[_Test]) -> SuiteChange:
+    earlier: dict[str, list[_Test]] = {}
+    for test in old:
+        earlier.setdefault(test.name, []).append(test)
+    added, altered, removed = [], [], []
+    for test in new:
+        before = earlier[test.name].pop(0) if earlier.get(test.name) else None
+        if before is None:
+            if not test.switches:
+                added.append(test.name)
+        elif test.switches > before.switches and not _gains_code(before, test):
+            removed.append(test.name)
+        elif test.switches < before.switches or (test.switches == before.switches and _gains_code(before, test)):
+            altered.append(test.name)
+    removed += [test.name for tests in earlier.values() for test in tests if test.is_whole and not test.switches]
+    return SuiteChange(tuple(added), tuple(altered), tuple(removed))
+
+
+def _gains_code(old: _Test, new: _Test) -> bool:
+    """Wrapping a statement gives new lines, and dropping a row from a table a new statement. Neither gives both."""
+    return bool(Counter(new.lines) - Counter(old.lines) and Counter(new.statements) - Counter(old.statements))
+
+
+@lru_cache(maxsize=64)
+def _tests_in(path: str, content: bytes) -> list[_Test]:
+    if not content.strip() or not may_hold_tests(path):
+        return []
+    sign, file_name = sign_of(path), path.rpartition("/")[2]
+    if not is_source(path):
+        lines = (line for line in content.split(b"\n") if not line.lstrip().startswith((b"#", b"//", b"<!--")))
+        return _as_one_test(file_name, lines)
+    if sign is Sign.NONE:
+        return _inline_tests(path, content)
+    cases = Cases(path, content)
+    declared = _declared(cases)
+    is_test = sign is Sign.NAME or (sign is Sign.FOLDER and (declared or checks_something(b"".join(cases.code))))
+    if not is_test:
+        return declared
+    taken = {number for case in cases.declared for number in case.lines}
+    rest = _test(cases, file_name, [number for number in range(len(cases.code)) if number not in taken])
+    # In a file without named tests, the rest is the test.
+    return [*declared, rest._replace(is_whole=not cases.declared)] if rest.lines or rest.switches else declared
+
+
+def _inline_tests(path: str, content: bytes) -> list[_Test]:
+    prompt = _DOCTEST.get(family_of(path))
+    doctests = _as_one_test(DOCTESTS, prompt.findall(content)) if prompt else []
+    return [*_declared(Cases(path, content)), *doctests] if _holds_inline_tests(path, content) else doctests
+
+
+def _as_one_test(name: str, lines: Iterable[bytes]) -> list[_Test]:
+    filled = tuple(filter(None, (b"".join(line.split()) for line in lines)))
+    return [_Test(name, filled, filled)] if filled else []
+
+
+def _declared(cases: Cases) -> list[_Test]:
+    return [_test(cases, case.name, case.lines) for case in cases.declared if not case.name.startswith("Benchmark")]
+
+
+def _test(cases: Cases, name: str, numbers: Iterable[int]) -> _Test:
+    parts: dict[int, list[bytes]] = {}
+    for number in numbers:
+        if cases.code[number]:
+            parts.setdefault(cases.first_line[number], []).append(cases.code[number])
+    lines: list[bytes] = []
+    statements, switches = [], 0
+    for first, code in parts.items():
+        if _SWITCHES_OFF.match(code[0]):
+            switches += 1
+        elif not _TESTS_NOTHING.match(cases.statement_at[first].text):
+            lines += map(_plain, code)
+            statements.append(_plain(b"".join(code)))
+    return _Test(name, tuple(lines), tuple(statements), switches)
+
+
+def _plain(code: bytes) -> bytes:
+    """Drop what formatters change: the kind of quote, and a last comma or semicolon."""
+    return _LAYOUT.sub(b"", code.replace(b"'", b'"'))

@@ -1,0 +1,61 @@
+"""The document of `bugrank causes`."""
+
+from typing import TypedDict
+
+from bugrank.documents import StudyDocument
+
+
+class DatedCommit(TypedDict):
+    sha: str
+    landed: str
+    subject: str
+
+
+class TracedCause(TypedDict):
+    sha: str
+    confidence: float
+    lines: int | None  # how many of the lines that the fix rewrote it had written; None by PyDriller
+    why: str
+
+
+class Cause(DatedCommit):
+    """The one answer: the cause that the message names, or else the likeliest."""
+
+    source: str  # "trailer", "revert", "regression" or "traced"
+    confidence: float
+    lived_days: int
+    release: str | None  # the first that shipped the bug; None if it was fixed before any did
+
+
+class FixedLines(TypedDict):
+    """As the fix left the file."""
+
+    path: str
+    line: int
+    end_line: int
+
+
+class FixRow(DatedCommit):
+    named: list[str]
+    traced: list[TracedCause]
+    cause: Cause | None
+    lines: list[FixedLines]
+    note: str | None  # why the tracing is empty or not whole
+
+
+class LifeSummary(TypedDict):
+    fixes: int
+    with_cause: int
+    named: int
+    median_life_days: float | None
+    found_within_horizon: float | None
+    # Among the fixes that name a cause, how many were traced to it first.
+    checked: int
+    agreed: int
+
+
+class CausesDocument(StudyDocument):
+    method: str
+    horizon_days: int
+    fixes: list[FixRow]
+    summary: LifeSummary

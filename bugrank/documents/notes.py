@@ -1,0 +1,37 @@
+"""Notes: what a reviewer should know of a change, whatever its chance."""
+
+from typing import NamedTuple, TypedDict
+
+
+class NoteKind(NamedTuple):
+    """How SARIF and Code Quality describe a kind of note."""
+
+    title: str
+    description: str
+    help: str
+
+
+NOTE_KINDS = {
+    "undoes_fix": NoteKind(
+        "Earlier fix undone",
+        "The change takes back lines of an earlier bug fix.",
+        "Read that fix, and check that its bug does not return.",
+    ),
+    "missing_companion": NoteKind(
+        "Companion file not changed",
+        "A file that nearly always changes with this one did not change.",
+        "Check whether that file needs a change too.",
+    ),
+    "tests_removed": NoteKind(
+        "Tests removed",
+        "This file loses or switches off more tests than it gains.",
+        "Check that what they tested is gone, or is tested elsewhere.",
+    ),
+}
+
+
+class Note(TypedDict):
+    kind: str  # one of NOTE_KINDS
+    path: str
+    line: int | None  # None for a file that is deleted
+    text: str

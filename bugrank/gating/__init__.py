@@ -1,0 +1,1 @@
+"""The verdict on judged changes: the policy, the sign-offs and the replay."""

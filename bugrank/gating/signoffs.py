@@ -1,0 +1,124 @@
+"""The sign-off file: a line for each accepted change."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import re
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+from bugrank.common.errors import BugrankError
+from bugrank.extractors.text import decode
+from bugrank.miners.git.repository import Repository
+
+FILE = ".bugrank-accepted"
+REASON_PLACEHOLDER = "why it is safe"
+VERSION = 2
+# Git merges two insertions only if a line that neither side touched lies between them.
+_SLOTS = 32
+_EMPTY = [
+    "# Signed off with `bugrank accept`. An entry lapses when what it accepts changes.",
+    "# The numbered lines keep entries apart, so that branches merge.",
+    f"version {VERSION}",
+    *(f"#{slot}" for slot in range(_SLOTS)),
+]
+_CONFLICT = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
+_VERSION_LINE = re.compile(r"version\s+([0-9]{1,9})")
+
+
+class SignOff(NamedTuple):
+    change: dict[str, str]  # the fingerprint of each path
+    reason: str
+    by: str = ""
+    at: str = ""  # ISO 8601
+
+
+def parse(content: bytes | None) -> list[SignOff]:
+    return [entry for _, entry in _read(content) if entry]
+
+
+def at_commit(repository: Repository, commit: str) -> list[SignOff]:
+    content = repository.read_file(commit, FILE)
+    if content is None and FILE in repository.tree(commit):
+        raise BugrankError(f"the clone lacks {FILE} as of {commit[:10]}. Clone without --filter.")
+    return parse(content)
+
+
+def described(entry: SignOff) -> str:
+    """Give the reason, with who signed and when."""
+    signed = ", ".join(filter(None, (entry.by.partition(" <")[0], entry.at[:10])))
+    return f"{entry.reason} ({signed})" if signed else entry.reason
+
+
+def with_added(content: bytes | None, new: SignOff) -> bytes:
+    """Add an entry, in place of an older one for the same change. Every other line stays."""
+    kept = [line for line, entry in _read(content) if not entry or entry.change != new.change]
+    lines = [f"version {VERSION}" if _version_in(line) else line for line in kept]
+    slot = f"#{zlib.crc32(json.dumps(new.change, sort_keys=True).encode()) % _SLOTS}"
+    lines.insert(next((at + 1 for at, line in enumerate(lines) if line.strip() == slot), len(lines)), _line(new))
+    end = "\r\n" if content and b"\r\n" in content else "\n"
+    return "".join(line + end for line in lines).encode()
+
+
+def in_work_tree(root: Path) -> bytes | None:
+    """Read the file of sign-offs, committed or not."""
+    target = root / FILE
+    if os.path.islink(target) or (target.exists() and not target.is_file()):
+        raise BugrankError(f"{FILE} is a link, or not a plain file. Put a plain file in its place, or remove it.")
+    try:
+        return target.read_bytes() if target.exists() else None
+    except OSError as error:
+        raise BugrankError(f"cannot read {FILE}: {error.strerror}. Check its permissions.") from error
+
+
+def _line(entry: SignOff) -> str:
+    fields = {key: value for key, value in entry._asdict().items() if value}
+    line = json.dumps(fields, ensure_ascii=False)
+    return line if line.isprintable() else json.dumps(fields)
+
+
+def _version_in(line: str) -> int | None:
+    found = _VERSION_LINE.fullmatch(line.strip().lstrip("\ufeff"))
+    return int(found[1]) if found else None
+
+
+def _read(content: bytes | None) -> list[tuple[str, SignOff | None]]:
+    text = decode(content).rstrip("\x1a").rstrip() if content else ""
+    lines: list[tuple[str, SignOff | None]] = []
+    versioned = False
+    for number, line in enumerate(re.split("\r*\n|\r", text) if text else _EMPTY, 1):
+        bare, entry = line.strip().lstrip("\ufeff"), None
+        if (version := _version_in(line)) is not None:
+            if version > VERSION:
+                raise BugrankError(
+                    f"{FILE} has version {version}, and this bugrank reads up to {VERSION}. Upgrade bugrank."
+                )
+            versioned = True
+        elif bare.startswith(_CONFLICT):
+            raise BugrankError(
+                f"{FILE}, line {number}, is a merge conflict. Delete the marker lines, and keep both sides' entries."
+            )
+        elif bare and not bare.startswith("#"):
+            entry = _entry(bare, number)
+        lines.append((line, entry))
+    if not versioned:
+        raise BugrankError(f"{FILE} does not give its version. Add the line `version {VERSION}` at the top.")
+    return lines
+
+
+def _entry(line: str, number: int) -> SignOff | None:
+    """None is the sign-off of a single file, which stored files may hold. It clears nothing."""
+    with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        fields = json.loads(line)
+        if fields["reason"].strip() and "path" in fields:
+            return None
+        change = {path: fingerprint.lower() for path, fingerprint in fields["change"].items()}
+        if change and fields["reason"].strip():
+            return SignOff(change, fields["reason"], str(fields.get("by") or ""), str(fields.get("at") or ""))
+    raise BugrankError(
+        f"{FILE}, line {number}, is not a sign-off, which has a change and a reason. Delete that line, and run "
+        "`bugrank accept` again."
+    )

@@ -1,0 +1,1 @@
+"""Release tags, the branches that releases come from, and which release holds which commit."""
