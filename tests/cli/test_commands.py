@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 import bugrank
 from bugrank import cli
-from support.cli import refusal, run, run_json
+from support.cli import refusal, run, run_json, spawn
 from support.repos import source
 
 
@@ -87,7 +87,7 @@ def test_the_number_of_threads_changes_no_digit(repo):
     repo.commit("Start", {path: source(path, chance.randint(1, 30)) for path in paths})
     for number in range(400):
         repo.edit("fix: wrong" if number % 2 else "feat: more", *chance.sample(paths[: 20 + 6 * number], 8), days=4)
-    expected = run_json("scan", repo.path, "--all", "--no-cache", env={"OPENBLAS_NUM_THREADS": "1"})
-    assert run_json("scan", repo.path, "--all", "--no-cache", env={"OPENBLAS_NUM_THREADS": "2"}) == expected
+    expected = run_json("scan", repo.path, "--all", "--no-cache", via=spawn, env={"OPENBLAS_NUM_THREADS": "1"})
+    assert run_json("scan", repo.path, "--all", "--no-cache", via=spawn, env={"OPENBLAS_NUM_THREADS": "2"}) == expected
     with threadpool_limits(2):
         assert bugrank.scan(repo.path, cache=False).document == expected

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from support.cli import COMMAND, run_json
+from support.cli import COMMAND, run_json, spawn
 
 
 def shell(line, cwd):
@@ -37,7 +37,8 @@ def test_a_locale_without_accents_gives_the_same_ranking(repo):
     for number, message in enumerate(["Start", "fix: a crash"]):
         repo.commit(message, {"café.py": f"def total(items):\n    return sum(items) + {number}\n"})
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    assert run_json("scan", repo.path, "--no-cache", env=ascii_only) == run_json("scan", repo.path, "--no-cache")
+    command = ("scan", repo.path, "--no-cache")
+    assert run_json(*command, env=ascii_only, via=spawn) == run_json(*command)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")

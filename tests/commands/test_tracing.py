@@ -4,7 +4,7 @@ import pytest
 
 from bugrank.commands.explain import explain_document
 from bugrank.study.study import open_study
-from support.cli import run_json
+from support.cli import run_json, spawn
 from support.repos import Repo, git, source
 
 PATH = "src/cart.py"
@@ -137,8 +137,9 @@ def test_no_config_or_variable_reaches_the_tracing_and_nothing_is_changed(repo, 
     other = Repo(tmp_path / "other").path
     variables = {"HOME": home, "TMPDIR": scratch, "GIT_DIR": other / ".git", "GIT_EXTERNAL_DIFF": f"touch {ran}"}
     variables |= {"GIT_CONFIG_COUNT": 1, "GIT_CONFIG_KEY_0": "blame.ignoreRevsFile", "GIT_CONFIG_VALUE_0": ignore}
+    environment = {name: str(value) for name, value in variables.items()}
     before = contents(repo.path), contents(other)
-    document = run_json("explain", PATH, cwd=repo.path, env={name: str(value) for name, value in variables.items()})
+    document = run_json("explain", PATH, cwd=repo.path, env=environment, via=spawn)
     assert blamed(document) == {repo.sha(fix): {repo.sha(bug): 1}}
     assert (contents(repo.path), contents(other)) == before
     assert not ran.exists()

@@ -4,7 +4,7 @@ import hashlib
 import json
 import random
 
-from support.cli import run
+from support.cli import spawn
 from support.repos import Repo
 
 NAMES = ("parser", "engine", "cart", "price", "stock", "mail", "tax", "user")
@@ -76,7 +76,8 @@ def write_table(path):
 def run_fleet(folder, *names, format="json"):
     """Scan the repositories of those names in `folder`, into its subfolder `risk`."""
     (folder / "repos.txt").write_text("\n".join(names))
-    return run("fleet", "repos.txt", "--output-dir", "risk", "--workers", 1, "--top", 3, "--format", format, cwd=folder)
+    options = ("--output-dir", "risk", "--workers", 1, "--top", 3, "--format", format)
+    return spawn("fleet", "repos.txt", *options, cwd=folder)
 
 
 # These two names hash a path and a port, so the stored files go without the hash.

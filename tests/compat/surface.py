@@ -6,7 +6,6 @@ import inspect
 import json
 import pkgutil
 import re
-from concurrent.futures import ThreadPoolExecutor
 
 from compat.scenario import run_fleet, write_table
 
@@ -80,9 +79,7 @@ def outputs(shop):
         return {"exit": as_json.returncode, "json": shape(json.loads(as_json.stdout)), "csv": header}
 
     write_table(shop.parent / "table.csv")
-    commands = ("fleet", *DOCUMENTS)
-    with ThreadPoolExecutor(2) as pool:
-        found = dict(zip(commands, pool.map(observe, commands), strict=True))
+    found = {command: observe(command) for command in ("fleet", *DOCUMENTS)}
     result = shop.parent / "risk"
     combined = json.loads((result / "fleet.json").read_bytes())
     found["fleet"]["json"] |= shape(combined, "fleet.json")

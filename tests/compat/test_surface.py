@@ -1,7 +1,6 @@
 """What the last release offered is still offered, but for the breaks that the changelog names."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -47,10 +46,8 @@ def test_documents_keep_their_keys_columns_and_exit_codes(shop):
 
 
 def test_commands_keep_their_flags():
-    commands = dict(pinned("flags"))
-    with ThreadPoolExecutor(2) as pool:
-        today = list(pool.map(surface.flags, commands))
-    for (command, old), new in zip(commands.items(), today, strict=True):
+    for command, old in pinned("flags"):
+        new = surface.flags(command)
         assert len(new["arguments"]) >= len(old["arguments"]), command
         for was, now in zip(old["arguments"], new["arguments"], strict=False):
             assert set(was.split("|")) <= set(now.split("|")), command

@@ -15,7 +15,7 @@ from bugrank.fleet.cluster import connect
 from bugrank.fleet.job import ScanOptions
 from bugrank.fleet.run import Execution, run_fleet
 from support.browser import PHONE, Visit, chromium, fits, serious_faults
-from support.cli import refusal, run
+from support.cli import refusal, spawn
 from support.git_server import PASSWORD, git_server
 from support.processes import wrapped_git
 from support.repos import git
@@ -25,7 +25,7 @@ NAMES = ["web/app", "old/app", "young"]
 
 def fleet(folder, lines, *options, env=None):
     (folder / "list").write_text("\n".join(map(str, lines)))
-    done = run("fleet", folder / "list", "--output-dir", folder / "out", *options, env=env)
+    done = spawn("fleet", folder / "list", "--output-dir", folder / "out", *options, env=env)
     assert "Traceback" not in done.stderr
     return done, json.loads((folder / "out" / "fleet.json").read_text())
 
@@ -178,8 +178,10 @@ def test_refusals(shelf, tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address, hasty = f"127.0.0.1:{closed.getsockname()[1]}", {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "0.2s"}
-        assert "cannot reach a Dask scheduler" in refusal(*command, "--scheduler", address, env=hasty)
-        assert "cannot reach a Dask scheduler" in refusal(*command, "--scheduler", f"http://{address}", env=hasty)
+        assert "cannot reach a Dask scheduler" in refusal(*command, "--scheduler", address, env=hasty, via=spawn)
+        assert "cannot reach a Dask scheduler" in refusal(
+            *command, "--scheduler", f"http://{address}", env=hasty, via=spawn
+        )
 
 
 def test_without_dask_the_error_names_the_extra(tmp_path):

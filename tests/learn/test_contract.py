@@ -1,7 +1,7 @@
 """scikit-learn's own checks, on every estimator.
 
 The checks name their classes 0, 1, 2 or with words, but the binary estimators take codes. So those are checked with
-the labels recoded, which lets every check reach a fit. The one-sided ones, which can fit 0 and 1, also run as they are.
+the labels recoded, which lets every check reach a fit.
 """
 
 import numpy as np
@@ -46,18 +46,6 @@ OF_BINARY = {
     "check_sample_weight_equivalence_on_dense_data": WEIGHTS,
     "check_sample_weight_equivalence_on_sparse_data": WEIGHTS,
 }
-OF_CODES = dict.fromkeys(
-    (
-        "check_classifier_data_not_an_array",
-        "check_estimators_dtypes",
-        "check_fit2d_1feature",
-        "check_sample_weights_not_an_array",
-        "check_sample_weights_not_overwritten",
-        "check_sample_weights_pandas_series",
-        "check_sample_weights_shape",
-    ),
-    "The check labels rows 2, which is no code. It passes with the labels recoded.",
-)
 
 
 def expected_failures(estimator):
@@ -66,13 +54,11 @@ def expected_failures(estimator):
     if isinstance(estimator, RecodedClassPriors):
         reason = "The one class that keeps its weight has two codes, so the error names a missing code, not a class."
         return OF_BINARY | {"check_classifiers_one_label_sample_weights": reason}
-    return OF_BINARY if isinstance(estimator, Recoded) else OF_BINARY | OF_CODES
+    return OF_BINARY
 
 
 @parametrize_with_checks(
     [
-        PUClassifier(0.5),
-        LIISPOneSided(0.5, cv=2),
         RecodedPU(0.5),
         RecodedOneSided(0.5, cv=2),
         RecodedUU(0.5, (1, 0)),

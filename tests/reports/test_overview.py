@@ -4,7 +4,7 @@ from bugrank.commands.scan import overview_document, scan_document
 from bugrank.reports.scan_page import movers
 from bugrank.study.study import open_study
 from support import reported
-from support.cli import run
+from support.cli import run, spawn
 from support.repos import grow
 
 
@@ -56,8 +56,8 @@ def test_a_tag_on_a_release_branch_stands_for_its_branch_point(repo):
 
 def test_the_same_revision_gives_the_same_bytes_in_any_clone(released, repo, tmp_path):
     repo.git("clone", "-q", "--bare", str(released), str(tmp_path / "other.git"))
-    first = run("scan", released, "--format", "html", env={"PYTHONHASHSEED": "1", "TZ": "Asia/Tokyo"})
-    second = run("scan", tmp_path / "other.git", "--format", "html", "--no-cache", env={"PYTHONHASHSEED": "2"})
+    first = spawn("scan", released, "--format", "html", env={"PYTHONHASHSEED": "1", "TZ": "Asia/Tokyo"})
+    second = spawn("scan", tmp_path / "other.git", "--format", "html", "--no-cache", env={"PYTHONHASHSEED": "2"})
     third = run("scan", released, "--format", "html")
     assert first.stdout.startswith("<!doctype html>"), first.stderr
     assert len({first.stdout, second.stdout, third.stdout}) == 1

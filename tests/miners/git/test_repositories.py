@@ -11,13 +11,13 @@ import pytest
 
 import bugrank
 from bugrank.miners.git import diffs, graph
-from support.cli import refusal, run, run_json
+from support.cli import refusal, run, run_json, spawn
 from support.mined import counts, fixes, history_of
 from support.repos import Repo, git, grow, source
 
 
-def scanned(path, *args, **options):
-    done = run("scan", path, "--all", "--format", "json", "--no-cache", *args, **options)
+def scanned(path, *args, via=run, **options):
+    done = via("scan", path, "--all", "--format", "json", "--no-cache", *args, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -192,7 +192,8 @@ def test_no_setting_or_variable_changes_the_result_or_starts_a_program(repo, tmp
     variables = dict.fromkeys(["GIT_DIR", "GIT_WORK_TREE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"], elsewhere)
     variables |= {"HOME": str(tmp_path), "GIT_DIFF_OPTS": "-u9", "GIT_EXTERNAL_DIFF": str(program), "GIT_TRACE": "1"}
     before = contents(repo.path)
-    assert scanned(repo.path, env=variables | {"TZ": "Asia/Tokyo", "LANG": "C", "PYTHONHASHSEED": "7"}) == expected
+    variables |= {"TZ": "Asia/Tokyo", "LANG": "C", "PYTHONHASHSEED": "7"}
+    assert scanned(repo.path, env=variables, via=spawn) == expected
     assert not (tmp_path / "ran").exists()
     assert contents(repo.path) == before
 

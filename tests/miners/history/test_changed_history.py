@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from bugrank.common.cache import code_fingerprint
-from support.cli import run
+from support.cli import spawn
 from support.processes import wrapped_git
 from support.repos import CALM, HOT, git, grow
 
@@ -19,7 +19,7 @@ def partial_clone(source, target):
 
 @pytest.mark.parametrize("format", ["table", "json"])
 def test_the_command_prints_the_same_bytes_from_the_cache(project, format):
-    runs = [run("scan", project, "--format", format, "--quiet", *flags) for flags in (["--no-cache"], [], [])]
+    runs = [spawn("scan", project, "--format", format, "--quiet", *flags) for flags in (["--no-cache"], [], [])]
     assert "src/parser.py" in runs[0].stdout
     assert len({(done.returncode, done.stdout, done.stderr) for done in runs}) == 1
 
@@ -32,10 +32,10 @@ def test_no_cache_writes_nothing(project, answer, cache_dir):
 def test_a_repeat_scan_asks_git_for_no_history(project, tmp_path):
     log = tmp_path / "log"
     environment = wrapped_git(tmp_path / "bin", f'echo "$@" >> "{log}"')
-    run("scan", project, env=environment)
+    spawn("scan", project, env=environment)
     assert "diff-tree" in log.read_text()
     log.unlink()
-    assert run("scan", project, env=environment).returncode == 0
+    assert spawn("scan", project, env=environment).returncode == 0
     assert all("rev-parse" in line or line.endswith("version") for line in log.read_text().splitlines())
 
 
