@@ -132,6 +132,10 @@ class Squasher:
         code = ChangedCode(authorship, first, base_of)
         return Line(code, row_of, {span.sha: Squash(code, row_of[ids.get(span.sha, span.sha)]) for span in landed})
 
+    def todays_authorship(self) -> Authorship:
+        """Give the revision's lines without any squash. It needs no scratch, and so outlasts this object."""
+        return self._study.authorship if self._first is None else Authorship(self._study.history, self._first.ledger)
+
     def start_of(self, span: Span) -> str:
         """Give the commit that a change's diff starts from. For a split merge, that is itself less its own lines."""
         if not span.is_split:

@@ -25,7 +25,6 @@ from bugrank.documents.gate import (
 from bugrank.extractors.days import DAY
 from bugrank.gating.policy import Policy, in_question
 from bugrank.miners.git.scratch import scratch_on
-from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.causes import Causes
 from bugrank.miners.lines.changes import Grouping
 from bugrank.miners.releases.tags import Releases
@@ -96,25 +95,29 @@ class _Past:
 
     def __init__(self, study: Study, policy: Policy, spans: list[Span]) -> None:
         self._history = study.history
-        spans = list({span.sha: span for span in spans}.values())
         self._row_of = self._history.rows_of(sha for span in spans for sha in span.commits)
+        self._changes: dict[tuple[str, int], Change] = {}
+        self._undoing: set[tuple[str, int]] = set()
+        waiting, judges = {_shape(span): span for span in spans}, Judges(study)
         with scratch_on(study.repository, study.revision) as scratch:
             squasher = Squasher(study, scratch, study.revision, study.revision)
-            landed = on_main_line(study, spans)
-            main = squasher.line(study.revision, landed, landed)
-            changes = judge_landings(squasher, Judges(study), main, spans)
-            undone = undoings(changes) if policy.name == "notes" else ()
-            self._undoing = {
-                change.span.sha
-                for change, each in undone
-                if not is_declared_revert(change, each.fix, change.squash.history)
-            }
-        self._changes = {change.span.sha: change for change in changes}
-        self._causes = Causes.of(Authorship(self._history, main.code.authorship.ledger))
+            # A merge can be whole in one range and split in another, and one history has room for one of the two.
+            while waiting:
+                distinct = {span.sha: span for span in waiting.values()}
+                self._judge(study, squasher, judges, [waiting.pop(_shape(span)) for span in distinct.values()], policy)
+        self._causes = Causes.of(squasher.todays_authorship())
+
+    def _judge(self, study: Study, squasher: Squasher, judges: Judges, spans: list[Span], policy: Policy) -> None:
+        landed = on_main_line(study, spans)
+        changes = judge_landings(squasher, judges, squasher.line(study.revision, landed, landed), spans)
+        self._changes |= {_shape(change.span): change for change in changes}
+        for change, undone in undoings(changes) if policy.name == "notes" else ():
+            if not is_declared_revert(change, undone.fix, change.squash.history):
+                self._undoing.add(_shape(change.span))
 
     def outcome(self, spans: list[Span], policy: Policy) -> ReplayedChanges:
-        changes = [self._changes[span.sha] for span in spans if span.sha in self._changes]
-        undoes_fix = [change.span.sha in self._undoing for change in changes]
+        changes = [self._changes[_shape(span)] for span in spans if _shape(span) in self._changes]
+        undoes_fix = [_shape(change.span) in self._undoing for change in changes]
         red = in_question([change.judged for change in changes], undoes_fix, policy)
         buggy = self._were_buggy(changes)
         return {
@@ -141,6 +144,10 @@ class _Past:
         return [
             buggy if finished else None for buggy, finished in zip(is_buggy.tolist(), is_finished.tolist(), strict=True)
         ]
+
+
+def _shape(span: Span) -> tuple[str, int]:
+    return span.sha, 0 if span.is_split else len(span.commits)
 
 
 def _row(change: Change, buggy: bool | None) -> ReplayedChange:
