@@ -1,4 +1,5 @@
 import json
+import pkgutil
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -47,7 +48,7 @@ def shop(tmp_path_factory):
 @pytest.mark.parametrize(
     ("command", "options", "table"),
     [
-        ("gate", {"base": "v1.0", "min_chance": 0, "min_lines": 0}, "blocking"),
+        ("gate", {"base": "v1.0", "top": 3}, "blocking"),
         ("review", {"base": "v1.0", "budget": 30}, "places"),
         ("causes", {"top": 3}, "fixes"),
         ("files", {"rev": "v1.0"}, "files"),
@@ -67,18 +68,19 @@ def test_a_function_gives_its_commands_document(shop, command, options, table):
 
 
 def test_a_gate_is_true_if_it_passed(shop):
-    assert not bugrank.gate(shop, min_chance=0, min_lines=0)
-    passed = bugrank.gate(shop, base="v1.0", min_lines=10**6)
+    assert not bugrank.gate(shop)
+    passed = bugrank.gate(shop, base="v1.0", policy="notes")
     assert passed and passed.blocking.path.tolist() == []
 
 
 def test_a_review_has_its_tables_even_when_they_are_empty(shop):
     release, nothing = bugrank.review(shop, all=True), bugrank.review(shop, staged=True)
-    assert release.expected_bugs == pytest.approx(release.commits.probability.sum(), abs=0.051)
+    left = release.changes[release.changes.cleared_by != "gone"]
+    assert release.expected_bugs == pytest.approx(left.probability.sum(), abs=0.051)
     assert "Parser.parse" in set(release.places.name) and "tests/test_parser.py" in set(release.tests.path)
     assert f'/blob/{release.revision}/src/parser.py#L7-L18"' in release._repr_html_()
     assert nothing.probability == 0 and "No product code changed" in nothing._repr_html_()
-    for table in ("places", "commits", "tests", "reviewers"):
+    for table in ("places", "changes", "commits", "tests", "reviewers"):
         assert set(getattr(nothing, table).columns) == set(getattr(release, table).columns)
 
 
@@ -98,9 +100,12 @@ def test_causes_are_those_of_every_fix(shop):
     assert bugrank.causes(shop, fix="HEAD").causes.sha.tolist() == [cause.sha]
 
 
-def test_the_function_gate_is_not_hidden_by_the_package():
-    program = "from bugrank.gate import policy; import bugrank; print(bugrank.gate.__module__)"
-    assert subprocess.check_output([sys.executable, "-P", "-c", program], text=True) == "bugrank.api.functions\n"
+def test_the_function_gate_and_the_gates_package_do_not_hide_each_other():
+    program = "import bugrank.gating.policy as policy, bugrank; print(policy.Policy.name, bugrank.gate.__module__)"
+    assert (
+        subprocess.check_output([sys.executable, "-P", "-c", program], text=True) == "changes bugrank.api.functions\n"
+    )
+    assert not {module.name for module in pkgutil.iter_modules(bugrank.__path__)} & set(bugrank.__all__)
 
 
 def test_explain_agrees_with_the_scan_and_leads_to_the_code(shop):
@@ -125,7 +130,7 @@ def test_a_notebook_shows_hostile_text_as_text(tmp_path):
 def test_wrong_arguments_of_the_other_functions(shop):
     with pytest.raises(TypeError, match="'horizn'"):
         bugrank.commits(shop, horizn=3)
-    for wrong in ({"base": 3}, {"coverage": [3]}, {"min_chance": 2}, {"tags": 3}):
+    for wrong in ({"base": 3}, {"coverage": [3]}, {"percentile": 200}, {"tags": 3}):
         with pytest.raises(bugrank.BugrankError, match=f"^{next(iter(wrong))} is "):
             bugrank.gate(shop, **wrong)
     for function, wrong in [("review", {"budget": 0}), ("causes", {"fix": 3}), ("causes", {"method": "blame"})]:
@@ -133,3 +138,9 @@ def test_wrong_arguments_of_the_other_functions(shop):
             getattr(bugrank, function)(shop, **wrong)
     with pytest.raises(bugrank.BugrankError, match="one of table, json, csv"):
         bugrank.commits(shop).render("html")
+
+
+@pytest.mark.parametrize("function", ["gate", "review", "causes", "files", "commits", "metrics", "dataset"])
+def test_a_function_that_has_no_model_to_choose_refuses_one(shop, function):
+    with pytest.raises(bugrank.BugrankError, match="no choice of model"):
+        getattr(bugrank, function)(shop, model="pu")

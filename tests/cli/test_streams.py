@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from support.cli import COMMAND, run_json, spawn
+from support.gating import add_module
 
 
 def shell(line, cwd):
@@ -49,6 +50,6 @@ def test_under_a_cap_on_memory_only_a_verdict_exits_with_1(repo, megabytes):
     repo.edit("Write", "README.md")
     assert shell(f"ulimit -v {megabytes * 1024}; {{}} gate", repo.path).returncode != 1
     if megabytes == 4000:
-        repo.edit("Tune", "a.py")
+        add_module(repo, "a.py")
         codes = [shell(f"ulimit -v 4096000; {{}} gate {flag}", repo.path).returncode for flag in ("", "--advisory")]
         assert codes == [1, 0]

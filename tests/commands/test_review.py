@@ -156,7 +156,7 @@ def test_a_place_says_what_happened_there_and_names_each_function(shop):
     change(shop, "    each =", "    check(people)\n    check(amount)\n    each =")
     (place,) = topic(shop)["places"]
     assert place["name"] == "share"
-    assert place["reasons"] == ["3 lines of code added", "also in total", "the file had 3 fixes in 2 years"]
+    assert place["reasons"] == ["3 lines of code added", "also in total", "the file had 3 fixes in the 2 years before"]
 
 
 def test_later_commits_change_no_review(shop):

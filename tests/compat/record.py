@@ -74,7 +74,6 @@ def record_pyproject(folder):
 
 
 def record_sign_off(folder, shop):
-    assert run("accept", "src/parser.py", "--reason", scenario.REASON, cwd=shop).returncode == 0
     assert run("accept", "--change", "--rev", "HEAD", "--reason", scenario.REASON, cwd=shop).returncode == 0
     shutil.copyfile(shop / ".bugrank-accepted", folder / "bugrank-accepted")
 

@@ -4,14 +4,22 @@ import gzip
 import json
 import shutil
 from datetime import UTC, datetime
+from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
 from compat import scenario
 
-import bugrank
+from bugrank.gating.signoffs import FILE
 from support.cli import run, run_json
+from support.gating import files_to_read, gate, outcome
 from support.tracker_server import TrackerServer, tickets
+
+CONFIG_FILES = pytest.mark.parametrize(
+    ("stored", "name"), [("bugrank.toml", ".bugrank.toml"), ("in-pyproject.toml", "pyproject.toml")]
+)
+# The first release that signed off whole changes, and that had keys for review, causes and files.
+WITH_CHANGES = Path(__file__).parent / "0116bdd"
 
 
 def assert_holds(new, old):
@@ -34,9 +42,7 @@ def configured(shop, *command):
     return json.loads(done.stdout)
 
 
-@pytest.mark.parametrize(
-    ("stored", "name"), [("bugrank.toml", ".bugrank.toml"), ("in-pyproject.toml", "pyproject.toml")]
-)
+@CONFIG_FILES
 def test_config_steers_the_scan(release, shop, stored, name):
     shutil.copyfile(release / stored, shop.path / name)
     scan = configured(shop, "scan")
@@ -53,9 +59,10 @@ def test_config_steers_the_other_commands(release, shop):
     backtest = configured(shop, "backtest")
     assert_holds(backtest, {"k": 3, "level": "class", "by": "density"})
     assert {cutoff["tag"] for cutoff in backtest["cutoffs"]} == {"v1.1.0", "v1.2.0"}
-    assert_holds(configured(shop, "gate"), {"k": 7, "advisory": True})
+    assert_holds(configured(shop, "gate"), {"policy": "changes", "k": 7, "advisory": True, "horizon_days": 90})
+    assert_holds(configured(shop, "review", "--format", "json"), {"base_name": "v1.4.0", "horizon_days": 90})
     replay = configured(shop, "gate", "--replay", "--format", "json")
-    assert_holds(replay["policy"], {"top": 7, "min_coverage": 0.6, "min_chance": 0.01, "min_lines": 1})
+    assert_holds(replay["policy"], {"name": "changes", "top": 7, "min_coverage": 0.6})
     assert [row["tag"] for row in replay["releases"]] == ["v1.3.0", "v1.4.0"]
     assert len(configured(shop, "metrics")["classes"]) == 2
     assert configured(shop, "explain", "src/mail.py")["not_ranked"]["role"] == "excluded"
@@ -67,11 +74,64 @@ def test_config_steers_the_other_commands(release, shop):
     assert not fixes["fix: wrong result 0"], "not_fix"
 
 
-def test_sign_off_clears_its_file(release, shop):
-    assert run("gate", cwd=shop.path).returncode == 1
-    shop.commit("Sign off the parser", {".bugrank-accepted": (release / "bugrank-accepted").read_bytes()})
-    cleared = {row["path"]: row["why"] for row in run_json("gate", cwd=shop.path)["cleared"]}
-    assert scenario.REASON in cleared["src/parser.py"]
+def test_config_steers_the_commands_that_came_later(shop):
+    shop.commit("Configure bugrank", {".bugrank.toml": (WITH_CHANGES / "bugrank.toml").read_text()})
+    shop.tag("v1.4.0")
+    shop.edit("Extend the parser", "src/parser.py")
+    assert configured(shop, "gate")["percentile"] == 85
+    assert configured(shop, "review")["budget"] == 50
+    assert len(configured(shop, "causes")["fixes"]) == 3
+    assert {row["path"]: row["role"] for row in configured(shop, "files")["files"]}["src/mail.py"] == "excluded"
+
+
+@CONFIG_FILES
+@pytest.mark.parametrize("command", ["gate", "gate --replay", "review", "scan"])
+def test_the_file_policys_keys_give_one_warning(release, shop, stored, name, command):
+    text = (release / stored).read_text()
+    shop.commit("Configure bugrank", {name: text})
+    shop.tag("v1.4.0")
+    scenario.add_checkout(shop)
+    done = run(*command.split(), "--format", "json", cwd=shop.path)
+    assert done.returncode == 0, done.stderr
+    document = json.loads(done.stdout)
+    (warning,) = (warning for warning in document["warnings"] if "config" in warning)
+    assert done.stderr.count(warning) == 1
+    assert all(part in warning for part in ("min_chance", "min_lines", "model", "[gate]", "Delete those lines"))
+    assert ('policy = "files"' in warning) == ('policy = "files"' in text)
+    if command == "gate":
+        assert (document["policy"], outcome(document)) == ("changes", ([shop.sha()], []))
+
+
+@pytest.mark.parametrize("scope", ["release", "branch"])
+def test_a_changes_sign_off_clears_it(shop, scope):
+    base = shop.sha() if scope == "branch" else None
+    checkout = scenario.add_checkout(shop).sha()
+    first, *others = outcome(gate(shop, base))[0]
+    assert first == checkout
+    shop.commit("Sign off the checkout", {FILE: (WITH_CHANGES / "bugrank-accepted").read_bytes()})
+    document = gate(shop, base)
+    assert (document["scope"], outcome(document)) == (scope, (others, ["sign-off"]))
+    assert scenario.REASON in document["cleared"][0]["why"]
+
+
+def test_a_files_sign_off_clears_nothing(release, shop):
+    stored = (release / "bugrank-accepted").read_bytes()
+    assert shop.git("rev-parse", "HEAD:src/parser.py").encode() in stored
+    shop.commit("Sign off the parser", {FILE: stored})
+    for base in ("v1.3.0", shop.git("rev-parse", "v1.3.0")):  # as a release, and as a branch
+        document = gate(shop, base, percentile=1)
+        assert document["cleared"] == [] and "src/parser.py" in files_to_read(document)
+
+
+def test_accept_keeps_every_stored_line(release, shop):
+    stored = (release / "bugrank-accepted").read_bytes()
+    shop.commit("Sign off the parser", {FILE: stored})
+    done = run("accept", "--change", "--reason", "Read twice", cwd=shop.path)
+    assert done.returncode == 0, done.stderr
+    lines = (shop.path / FILE).read_bytes().splitlines(keepends=True)
+    (added,) = (line for line in lines if b"Read twice" in line)
+    lines.remove(added)
+    assert b"".join(lines) == stored.replace(b"\nversion 1\n", b"\nversion 2\n")
 
 
 def read_saved(path):
@@ -111,11 +171,8 @@ def test_fleet_resumes_without_scanning(release, tmp_path):
     # An empty folder, which no scan could rank.
     (tmp_path / "shop").mkdir()
     name = scenario.fleet_result_name(tmp_path / "shop")
-    result = json.loads((release / "fleet/results/shop.json").read_bytes())
-    # Another version's results are scanned again by design.
-    result["options"]["version"] = bugrank.__version__
     (tmp_path / "risk/results").mkdir(parents=True)
-    (tmp_path / "risk/results" / name).write_text(json.dumps(result))
+    shutil.copyfile(release / "fleet/results/shop.json", tmp_path / "risk/results" / name)
 
     done = scenario.run_fleet(tmp_path, "shop")
     assert done.returncode == 0, done.stderr

@@ -1,6 +1,7 @@
 """What the last release offered is still offered, but for the breaks that the changelog names."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,10 @@ RESULTS = {
     "metrics": ("files", ""),
     "dataset": ("samples", ""),
 }
+# The breaks, which all went with the policy that judged files.
+GONE_FLAGS = {"gate": {"--min-lines", "--min-chance", "--model"}}
+GONE_CHOICES = {("gate", "--policy"): {"files"}}
+GONE_ARGUMENTS = {"accept": ["PATH..."]}
 
 
 def pinned(name):
@@ -37,8 +42,8 @@ def test_documents_keep_their_keys_columns_and_exit_codes(shop):
     for command, old in pinned("outputs"):
         new = today[command]
         assert new["exit"] == old["exit"], command
-        # Every release prints a ranker's figures as whole only where they happen to be.
-        figures = [line for line in new["json"] if ".chance" in line or ".rankers." in line]
+        # Every release prints these figures as whole only where they happen to be.
+        figures = [line for line in new["json"] if re.search(r"\.(chance|rankers\.|check\.expected)", line)]
         numbers = {line.rpartition(": ")[0] for line in figures if line.endswith((": int", ": float"))}
         means = {f"{key}: {kind}" for key in numbers for kind in ("int", "float")}
         assert set(old["json"]) - new["json"] - means == set(), command
@@ -48,15 +53,19 @@ def test_documents_keep_their_keys_columns_and_exit_codes(shop):
 def test_commands_keep_their_flags():
     for command, old in pinned("flags"):
         new = surface.flags(command)
-        assert len(new["arguments"]) >= len(old["arguments"]), command
-        for was, now in zip(old["arguments"], new["arguments"], strict=False):
+        kept = [argument for argument in old["arguments"] if argument not in GONE_ARGUMENTS.get(command, ())]
+        assert len(new["arguments"]) >= len(kept), command
+        for was, now in zip(kept, new["arguments"], strict=False):
             assert set(was.split("|")) <= set(now.split("|")), command
-        for flag, was in old["options"].items():
-            assert flag in new["options"], command
-            now = new["options"][flag]
+        assert old["options"].keys() - new["options"].keys() == GONE_FLAGS.get(command, set()), command
+        for flag in old["options"].keys() & new["options"].keys():
+            was, now = old["options"][flag], new["options"][flag]
             assert now["takes_value"] == was["takes_value"], (command, flag)
             assert set(was["names"]) <= set(now["names"]), (command, flag)
-            assert set(was["choices"]) <= set(now["choices"]), (command, flag)
+            assert set(was["choices"]) - set(now["choices"]) == GONE_CHOICES.get((command, flag), set()), (
+                command,
+                flag,
+            )
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,8 @@ def scan(released):
 
 @pytest.fixture(scope="session")
 def gate(released):
-    return reported.gate(released, min_chance=0, min_lines=0)
+    """The parser's last fix blocks. It rewrote the earlier ones, which clears them."""
+    return reported.gate(released)
 
 
 @pytest.fixture(scope="session")
@@ -30,8 +31,7 @@ def hostile_documents(hostile):
     return {
         "scan": reported.overview(path, top=50, issues=[issues]),
         "functions": reported.overview(path, top=50, level="function"),
-        "gate": reported.gate(path, top=50, min_chance=0, min_lines=0),
-        "changes": reported.gate(path, policy="changes", top=50, percentile=1),
+        "gate": reported.gate(path, top=50, percentile=1),
     }
 
 
@@ -41,9 +41,10 @@ def hostile_review(hostile):
     review = reported.review(hostile[0], reported.HOSTILE_TAG, all_places=True)
     paths = [place["path"] for place in review["places"]]
     texts = [*reported.HOSTILE_SUBJECTS, reported.HOSTILE_NAME]
-    commit = review["commits"][0]
+    change, commit = review["changes"][0], review["commits"][0]
     return review | {
         "folder": reported.HOSTILE_NAME,
+        "changes": [change | {"sha": "0" * 40, "subject": subject} for subject in texts],
         "commits": [commit | {"subject": subject} for subject in texts],
         "notes": [{"kind": "undoes_fix", "path": path, "line": 1, "text": path} for path in paths],
         "tests": [{"path": path, "why": path, "changed": True} for path in paths],

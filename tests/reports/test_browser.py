@@ -176,35 +176,37 @@ def test_the_policy_refuses_a_script_that_is_not_ours(browser, gate, tmp_path):
 
 
 def test_the_gates_page_with_hostile_text(visit, hostile_documents):
-    gate = hostile_documents["gate"]
-    cleared = [{"path": f"{rank}.py", "rank": rank, "probability": 0.5, "why": "<b>ok</b>"} for rank in (2, 10)]
+    gate, subjects = hostile_documents["gate"], HOSTILE_SUBJECTS
+    cleared = [
+        gate["cleared"][0] | {"rank": rank, "subject": subject, "why": f"<b>{rank}</b>"}
+        for rank, subject in zip((2, 10), subjects, strict=False)
+    ]
     with visit(gate | {"cleared": cleared}, **PHONE) as page:
-        assert set(page.locator(".blocking h2 .path").all_text_contents()) >= SHOWN_PATHS
+        assert set(page.locator(".blocking .places .path").all_text_contents()) >= SHOWN_PATHS
         commands = set(page.locator(".command code").all_text_contents())
-        assert commands >= {row["accept_command"] for row in gate["blocking"]}
-        expect(page.locator(".commits").first).to_contain_text(HOSTILE_SUBJECTS[0])
+        assert commands >= {row[key] for row in gate["blocking"] for key in ("accept_command", "review_command")}
+        expect(page.locator(".blocking h2").first).to_contain_text(one_line(subjects[-1]))
+        expect(page.locator("#cleared")).to_contain_text(subjects[0])
         page.get_by_role("button", name="Rank").click()
-        assert page.locator("#cleared .path").all_text_contents() == ["10.py", "2.py"]
+        expect(page.locator("#cleared td:last-child")).to_have_text(["<b>10</b>", "<b>2</b>"])
         assert fits(page)
 
 
-def test_the_gate_shows_the_changed_places_and_their_commits(visit, repo):
+def test_the_gate_shows_the_changed_places_and_their_commit(visit, repo):
     path = "transport/src/main/shop/channel/abstract_reference_counted_stream_channel.py"
-    before = reported.code(0)
+    before = reported.code(0).replace("\n\n", "\n" * 12)
     repo.commit("Start", {path: before})
     repo.tag("v1.0")
-    repo.commit("Return one (#3)", {path: before.replace("return 0", "return 1")})
-    repo.commit("Count twice", {path: repo.files[path].replace("+= 2", "+= 20").replace("+= 9", "+= 90")})
-    gate = reported.gate(repo.path, min_chance=0, min_lines=0)
-    file, shas = f"{HOME}/blob/{repo.sha()}/{path}", repo.git("rev-list", "v1.0..").split()
-    assert f"  - [lines 9-16]({file}#L9-L16) in `Parser.parse` (+2 −2)" in reported.rendered(gate, "markdown", SITE)
+    repo.commit("Count twice (#3)", {path: before.replace("return 0", "return 1").replace("* 0", "* 2")})
+    gate, file = reported.gate(repo.path, percentile=1), f"{HOME}/blob/{repo.sha()}/{path}"
+    assert f" [lines 17-28]({file}#L17-L28) in `Parser.parse`\n" in reported.rendered(gate, "markdown", SITE)
     with visit(gate, SITE, **PHONE) as page:
-        expect(page.locator(".places li")).to_have_text(
-            ["line 3 in Parser.small +1 −1", "lines 9-16 in Parser.parse +2 −2"]
-        )
-        assert addresses(page.locator(".places")) == [f"{file}#L3", f"{file}#L9-L16"]
-        assert addresses(page.locator(".commits")) == [*(f"{HOME}/commit/{sha}" for sha in shas), f"{HOME}/issues/3"]
-        expect(page.locator(".commits .tag")).to_have_text(["not cleared"] * 2)
+        for lines, name, anchor in (("line 3", "small", "L3"), ("lines 17-28", "parse", "L17-L28")):
+            place = page.locator(".places li").filter(has_text=f"{lines} in Parser.{name}")
+            assert set(addresses(place)) == {f"{file}#{anchor}"}
+        expect(page.locator(".places li")).to_have_count(2)
+        assert addresses(page.locator(".blocking h2")) == [f"{HOME}/commit/{repo.sha()}", f"{HOME}/issues/3"]
+        expect(page.locator(".blocking h2 .tag")).to_have_text("blocks")
         assert broken_words(page) == []
         assert fits(page) and serious_faults(page) == []
 

@@ -11,7 +11,6 @@ from support.cli import run
 from support.reported import rendered, report_for, valid_run
 
 ON_GITHUB = {"GITHUB_ACTIONS": "true"}
-STRICT = ["--min-chance", 0, "--min-lines", 0]
 
 
 def places(sarif_run):
@@ -79,16 +78,17 @@ def test_fingerprints_are_unique_and_outlast_rank_chance_and_lines(hostile_docum
     assert len(set(fingerprints(document))) == len(later)
 
 
-def test_the_change_policys_sarif_tells_apart_the_landings_of_one_file(hostile_documents):
-    results = valid_run(hostile_documents["changes"])["results"]
+def test_the_gates_sarif_tells_apart_the_landings_of_one_file(hostile_documents):
+    gate = hostile_documents["gate"]
+    results = valid_run(gate | {"blocking": [row | {"path": "parser.py"} for row in gate["blocking"]]})["results"]
     assert len({result["partialFingerprints"]["bugrank/v1"] for result in results}) == len(results) > 1
 
 
 def test_code_quality_has_what_gitlab_requires(gate):
     issue = next(i for i in json.loads(rendered(gate, "codequality")) if i["location"]["path"] == "src/parser.py")
-    assert (issue["check_name"], issue["severity"]) == ("bugrank/gate", "blocker")
+    assert (issue["check_name"], issue["severity"]) == ("bugrank/gate-change", "blocker")
     assert issue["location"]["lines"]["begin"] == 7
-    assert "bugrank accept src/parser.py" in issue["description"]
+    assert f"bugrank accept --change --base v1.0 --only {gate['revision'][:12]}" in issue["description"]
 
 
 def test_markdown_has_the_check_and_a_row_for_each_file(scan):
@@ -101,9 +101,9 @@ def test_markdown_has_the_check_and_a_row_for_each_file(scan):
 
 def test_the_gates_markdown_says_what_to_do(gate):
     text = rendered(gate, "markdown")
-    assert "`tests/test_parser.py`" in text
-    assert "`bugrank accept src/parser.py --reason " in text
-    assert "`src/core/engine.py`" in text.partition("### Cleared")[2]
+    assert "`src/parser.py` lines 7-18 in `Parser.parse`" in text
+    assert f"`bugrank accept --change --base v1.0 --only {gate['revision'][:12]} --reason " in text
+    assert "`fix: crash in the parser 7`" in text.partition("### Cleared")[2]
     assert rendered(gate | {"blocking": [], "passed": True}, "markdown").startswith("## bugrank gate: passed")
 
 
@@ -118,7 +118,7 @@ def test_on_github_stdout_stays_data_and_the_summary_grows(released, tmp_path):
 
 def test_neither_quiet_nor_a_lost_summary_changes_the_verdict(released, tmp_path):
     environment = ON_GITHUB | {"GITHUB_STEP_SUMMARY": str(tmp_path / "gone" / "summary.md")}
-    done = run("gate", released, *STRICT, "--quiet", "--format", "sarif", env=environment)
+    done = run("gate", released, "--quiet", "--format", "sarif", env=environment)
     assert done.returncode == 1
     assert json.loads(done.stdout)["runs"][0]["results"]
     assert "::error file=src/parser.py,line=7,endLine=18," in done.stderr
@@ -127,7 +127,7 @@ def test_neither_quiet_nor_a_lost_summary_changes_the_verdict(released, tmp_path
 
 def test_elsewhere_github_is_told_nothing(released, tmp_path):
     summary = tmp_path / "summary.md"
-    done = run("gate", released, *STRICT, "--format", "html", env={"GITHUB_STEP_SUMMARY": str(summary)})
+    done = run("gate", released, "--format", "html", env={"GITHUB_STEP_SUMMARY": str(summary)})
     assert (done.returncode, done.stdout[:15]) == (1, "<!doctype html>")
     assert "::error" not in done.stderr
     assert not summary.exists()

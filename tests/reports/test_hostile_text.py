@@ -40,7 +40,7 @@ def assert_inert(text, format):
 
 
 @pytest.mark.parametrize("format", REPORT_FORMATS)
-@pytest.mark.parametrize("name", [*DOCUMENTS, "changes"])
+@pytest.mark.parametrize("name", DOCUMENTS)
 def test_no_format_steers_its_reader(hostile_documents, name, format, capfd):
     document = hostile_documents[name]
     publish(report_for(document), document | {"warnings": HOSTILE_SUBJECTS}, format, None, quiet=False)

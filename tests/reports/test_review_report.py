@@ -92,9 +92,9 @@ def test_a_budget_says_what_it_left_out(shop):
 
 
 @pytest.mark.parametrize("format", READ_BY_PEOPLE)
-def test_a_release_has_bugs_to_expect_and_its_riskiest_commits(release, format):
+def test_a_release_has_bugs_to_expect_and_its_riskiest_changes(release, format):
     text = words(release | {"expected_bugs": 1.6}, format)
-    assert "Of 2 commits that changed code, expect about 2 to need a bug fix" in text
+    assert "Of 2 changes to code, expect about 2 to need a bug fix" in text
     assert text.index("Add a parser") < text.index("Simplify")
     assert "riskier than" not in text and "median" not in str(release["reasons"])
     assert "chance that this release will need" in words(release | {"expected_bugs": 0.4}, format)
@@ -208,7 +208,7 @@ def test_a_change_that_only_deletes_files(repo):
     repo.commit("Drop the cart", {CART: None})
     document = reported.review(repo.path, "HEAD~1")
     for format in REPORT_FORMATS:
-        assert ("the code went with its files" in words(document, format)) == (format in READ_BY_PEOPLE)
+        assert ("it went with its file" in words(document, format)) == (format in READ_BY_PEOPLE)
 
 
 @pytest.fixture

@@ -32,6 +32,18 @@ def released(repo, files=None):
     return repo
 
 
+def add_module(repo, path=STEPS, files=None, **options):
+    """Commit enough code at the end of a file to block, and any other files. Gives the commit's id."""
+    code = repo.files.get(path, "") + module(f"added_{len(repo.files.get(path, ''))}")
+    return repo.sha(repo.commit("Add code", {path: code} | (files or {}), **options))
+
+
+def commit_all(repo):
+    """Commit the work tree with git itself. `repo.commit` does not know of the result."""
+    repo.git("add", "-A")
+    repo.git("commit", "-qm", "Work")
+
+
 def gate(repo, base=None, *, rev=None, folder="", **options):
     with open_study(getattr(repo, "path", repo) / folder, "gate", rev=rev) as study:
         return gate_document(study, base, **options)
@@ -47,11 +59,21 @@ def outcome(document):
     return [row["sha"] for row in document["blocking"]], [row["by"] for row in document["cleared"]]
 
 
+def files_to_read(document):
+    """The files in which the blocking changes have their first places."""
+    return sorted({place["path"] for row in document["blocking"] for place in row["places"]})
+
+
+def accept(repo, base=None, *, only=None, rev=None, reason="Read with Bob"):
+    """Write a sign-off, and leave it uncommitted. Gives the warnings."""
+    with open_study(getattr(repo, "path", repo), "accept", rev=rev) as study:
+        return accept_change(study, reason, base, only).warnings
+
+
 def sign_off(repo, base=None, rev=None):
     """Sign off the current branch, and commit that."""
     repo.git("checkout", "-q", repo.branch)
-    with open_study(repo.path, "accept", rev=rev) as study:
-        accept_change(study, "Read with Bob", base)
+    accept(repo, base, rev=rev)
     repo.commit("Sign off", {FILE: (repo.path / FILE).read_bytes()})
 
 

@@ -7,11 +7,10 @@ from importlib.metadata import distribution
 
 import jsonschema
 
-from bugrank.commands.gate_policies import gate_document
+from bugrank.commands.gate import gate_document
 from bugrank.commands.review import review_document
 from bugrank.commands.scan import overview_document
 from bugrank.reports.formats import Screen
-from bugrank.reports.gate import REPORT as CHANGES_REPORT
 from bugrank.reports.gate import REPORT as GATE_REPORT
 from bugrank.reports.review import REPORT as REVIEW_REPORT
 from bugrank.reports.scan import REPORT as SCAN_REPORT
@@ -100,8 +99,6 @@ def review(path, base=None, **options):
 def report_for(document):
     if "reviewers" in document:
         return REVIEW_REPORT
-    if document.get("policy") == "changes":
-        return CHANGES_REPORT
     return GATE_REPORT if "passed" in document else SCAN_REPORT
 
 

@@ -23,8 +23,7 @@ def test_a_correction_of_an_unknown_commit_is_named(repo):
 def test_from_outside_a_path_finds_its_repository(repo, tmp_path):
     repo.edit("Start", "src/a.py")
     assert run_json("explain", repo.path / "src/a.py", cwd=tmp_path)["path"] == "src/a.py"
-    assert run("accept", "repo/src/a.py", "--reason", "Reviewed", cwd=tmp_path).returncode == 0
-    assert "src/a.py" in (repo.path / ".bugrank-accepted").read_text()
+    assert run_json("explain", "repo/src/a.py", cwd=tmp_path)["path"] == "src/a.py"
 
 
 def test_a_file_option_that_names_no_file_is_refused(project):

@@ -6,9 +6,8 @@ import pytest
 
 from bugrank.common.errors import BugrankError
 from bugrank.coverage.lines import Coverage
-from bugrank.coverage.paths import Places
+from bugrank.coverage.paths import PathFinder
 from bugrank.miners.git.repository import Repository
-from support.gating import ENGINE, PARSER, PARSER_TEST, blocked, cleared, gate, released
 from support.repos import Repo
 
 FIXTURES = Path(__file__).parents[2] / "fixtures/coverage"
@@ -135,30 +134,6 @@ def test_damaged_reports_give_a_result_or_a_message(report, name):
     assert outcomes == {"read", "refused"}
 
 
-def test_coverage_of_the_changed_lines_replaces_the_rule_on_tests(repo, report):
-    first = released(repo).files[ENGINE].count("\n") + 1
-    repo.commit("Tune", {ENGINE: repo.files[ENGINE] + "x = 1\n" * 5 + "# not measured\n"})
-    repo.edit("Tune", PARSER, PARSER_TEST)
-
-    def covering(*counts):
-        return [report(lcov(ENGINE, hits={1: 0, 2: 0} | dict(enumerate(counts, first))))]
-
-    assert cleared(repo, coverage=covering(1, 1, 1, 1, 0)) == {ENGINE: "coverage"}
-    assert blocked(repo, coverage=covering(1, 1, 1, 1, 0), min_coverage=0.9) == [ENGINE, PARSER]
-    rows = {row["path"]: row for row in gate(repo, coverage=covering(1, 1, 1, 0, 0))["blocking"]}
-    assert rows[ENGINE]["reasons"][0] == "coverage shows 3 of 5 changed lines run, less than 80%"
-    assert f"lines {first + 3}-{first + 4}" in rows[ENGINE]["todo"]
-    assert rows[PARSER]["reasons"][0] == "the coverage report does not name it"
-    assert "measures none of its changed lines" in str(gate(repo, coverage=covering())["blocking"])
-
-
-def test_removed_lines_are_judged_by_their_neighbours(repo, report):
-    lines = released(repo).files[ENGINE].splitlines(keepends=True)
-    repo.commit("Drop a check", {ENGINE: "".join(lines[:4] + lines[6:])})
-    assert cleared(repo, coverage=[report(lcov(ENGINE, hits={3: 0, 4: 1, 5: 1, 6: 0}))]) == {ENGINE: "coverage"}
-    assert blocked(repo, coverage=[report(lcov(ENGINE, hits={4: 1, 5: 0}))]) == [ENGINE]
-
-
 # Each tool ran the same program: a condition that was false, over a call of several lines.
 WRITTEN_BY_TOOLS = {
     "coverage_py.json": (CART, 2),
@@ -216,14 +191,6 @@ def test_comments_that_ran_do_not_outweigh_code_that_did_not(report):
     assert coverage.ran("a.js", [1, 2, 3], b"// why\n\nstop()\n") == {3: False}
 
 
-def test_arguments_of_a_call_that_never_ran_block(repo, report):
-    call = "ready = 1\nif never:\n    call(\n        1,\n        2,\n    )\n"
-    released(repo, {ENGINE: call})
-    repo.commit("Tune", {ENGINE: call.replace("1", "3").replace("2", "4")})
-    (row,) = gate(repo, top=100, coverage=[report(lcov(ENGINE, hits={1: 1, 2: 1, 3: 0}))])["blocking"]
-    assert row["reasons"][0] == "coverage shows 1 of 3 changed lines run, less than 80%"
-
-
 MONOREPO = ["src/index.js", "src/root.js", "packages/a/src/index.js", "packages/b/src/index.js", "packages/b/src/b.js"]
 
 
@@ -260,8 +227,8 @@ def test_a_joined_jacoco_report_tells_modules_by_their_groups(report):
 
 @pytest.mark.parametrize("start", ["src", "/ci/src", "elsewhere"])
 def test_thousands_of_namesakes_are_not_compared_with_each_other(report, monkeypatch, start):
-    longest, matches = [], Places._longest_matches
-    monkeypatch.setattr(Places, "_longest_matches", lambda *args: longest.append(matches(*args)) or longest[-1])
+    longest, matches = [], PathFinder._longest_matches
+    monkeypatch.setattr(PathFinder, "_longest_matches", lambda *args: longest.append(matches(*args)) or longest[-1])
     paths = [f"src/{number}/index.ts" for number in range(5000)]
     names = [path.replace("src", start) for path in paths]
     coverage = Coverage([report(lcov("index.ts", paths[0], *names))], paths)

@@ -1,6 +1,7 @@
 import pytest
 
-from bugrank.changes.suite_changes import SuiteChange, suite_change, suite_changes, without_inline_tests
+from bugrank.changes.suite_changes import SuiteChange, suite_changes
+from bugrank.extractors.inline_tests import inline_tests
 
 # A file's start, a test whose name holds NAME and whose body holds VALUE, and the file's end.
 FRAMEWORKS = {
@@ -30,6 +31,10 @@ FRAMEWORKS = {
 PYTHON = "from a import f, g\n\nCASES = [\n    1,\n    2,\n]\n\n\ndef test_f():\n    assert f('a', 1)\n    assert g()\n"
 
 
+def suite_change(path, old, new):
+    return suite_changes([(path, old, new)]).get(path, SuiteChange())
+
+
 def written(path, **tests):
     start, test, end = FRAMEWORKS[path]
     body = "".join(test.replace("NAME", name).replace("VALUE", str(value)) for name, value in tests.items())
@@ -42,7 +47,8 @@ def test_each_frameworks_tests_are_told_by_name(path):
     change = suite_change(path, old, written(path, After=4, Changed=20, Fresh=5, Kept=1))
     for names, word in zip(change, ("Fresh", "Changed", "Dropped"), strict=True):
         assert len(names) == 1 and word in names[0]
-    assert not suite_change(path, old, written(path, Kept=1)).gained
+    shortened = suite_change(path, old, written(path, Kept=1))
+    assert (shortened.added, shortened.altered) == ((), ())
 
 
 @pytest.mark.parametrize(
@@ -106,6 +112,9 @@ def test_a_test_that_moves_to_another_file_is_neither_added_nor_removed():
 
 
 @pytest.mark.parametrize("path", ["src/a.rs", "src/a.zig", "src/a.ts"])
-def test_product_code_is_the_same_whatever_its_inline_tests(path):
-    kept = {without_inline_tests(path, written(path, **tests)).strip() for tests in ({"A": 1}, {"A": 2, "B": 3})}
-    assert kept == {FRAMEWORKS[path][0].partition("\n")[0].encode()}
+@pytest.mark.parametrize("tests", [{"A": 1}, {"A": 2, "B": 3}])
+def test_product_code_is_the_same_whatever_its_inline_tests(path, tests):
+    content = written(path, **tests)
+    in_tests = {number for test in inline_tests(path, content) for number in test}
+    kept = [line for number, line in enumerate(content.decode().splitlines()) if number not in in_tests]
+    assert kept == FRAMEWORKS[path][0].splitlines()[:1]
