@@ -13,7 +13,7 @@
 - id: bugrank-gate
   name: bugrank gate
   description: Stop the push of a branch that is riskier than most changes here, and has no sign-off
-  entry: bugrank gate --policy changes --quiet
+  entry: bugrank gate --quiet
   args: [--base=origin/HEAD]
   language: python
   stages: [pre-push]

@@ -9,7 +9,7 @@ inputs:
     description: gate for a verdict, review to say what to read in the change, or scan to rank the files
     default: gate
   policy:
-    description: What the gate judges; changes or files. By default the config's, and otherwise files
+    description: What blocks; changes for a risky change, or notes for one that undoes a fix. By default the config's, and otherwise changes
     default: ""
   comment:
     description: true keeps the result in one comment on the pull request. It needs the permission to write to those
@@ -18,10 +18,10 @@ inputs:
     description: The checkout, or a folder inside it
     default: .
   base:
-    description: What the review or the gate compares with. By default a pull request's target, and otherwise the last release tag
+    description: What the review or the gate compares with. By default a pull request's target, else the branch that this one left, or the last release
     default: ""
   top:
-    description: How many of the riskiest changes or files can block, or are listed
+    description: How many of the riskiest changes can block, or how many files a scan lists
     default: ""
   advisory:
     description: true reports, but does not fail the job
@@ -36,7 +36,7 @@ inputs:
     description: A file for the report, in place of the log
     default: ""
   args:
-    description: Further arguments, one on each line, such as --min-lines=20
+    description: Further arguments, one on each line, such as --percentile=95
     default: ""
 
 outputs:

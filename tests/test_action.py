@@ -12,8 +12,8 @@ import pytest
 import yaml
 
 from support.cli import run
-from support.gating import ENGINE, PARSER, released
-from support.repos import git, source
+from support.gating import ENGINE, PARSER, module, released
+from support.repos import git
 
 ROOT = Path(__file__).parents[1]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -56,7 +56,8 @@ def run_action(workspace, temp, context=None, **inputs):
 @pytest.fixture
 def repo(repo):
     trap = "open('ran', 'w')\n"
-    released(repo, {"venv.py": trap, "pip.py": trap, "bugrank.py": trap}).edit("Tune", ENGINE)
+    released(repo, {"venv.py": trap, "pip.py": trap, "bugrank.py": trap})
+    repo.commit("Rewrite the engine", {ENGINE: module("engine")})
     return repo
 
 
@@ -93,21 +94,21 @@ def test_it_installs_from_its_own_folder_gates_and_fills_the_saved_cache(repo, t
 
 def test_a_pull_request_is_compared_with_its_target_and_inputs_stay_text(repo, tmp_path):
     repo.switch("topic")
-    repo.edit("Tune", PARSER)
+    repo.commit("Rewrite the parser", {PARSER: module("parser")})
     git(tmp_path, "clone", "-q", "--branch", "topic", str(repo.path), "clone")
     name, event = '$(touch ran) "a".json', {"github.event.pull_request.base.ref": "main"}
-    inputs = {"advisory": "true", "top": "5", "format": "json", "output": name, "args": "--horizon=90\n\n--quiet\n"}
+    inputs = {"advisory": "true", "top": "3", "format": "json", "output": name, "args": "--horizon=90\n\n--quiet\n"}
     done, outputs = run_action(tmp_path / "clone", tmp_path, event, **inputs)
     assert (done.returncode, outputs) == (0, {"exit-code": "0"}), done.stderr
     document = json.loads((tmp_path / "clone" / name).read_text())
-    assert (document["base_name"], document["k"], document["horizon_days"]) == ("origin/main", 5, 90)
+    assert (document["base_name"], document["k"], document["horizon_days"]) == ("origin/main", 3, 90)
     assert [row["path"] for row in document["blocking"]] == [PARSER]
     assert not (tmp_path / "clone/ran").exists()
 
 
 def test_scan_and_wrong_inputs(repo, tmp_path):
     done, _ = run_action(repo.path, tmp_path, command="scan", top="3")
-    assert done.returncode == 0 and ENGINE in done.stdout
+    assert done.returncode == 0 and PARSER in done.stdout
     for wrong in ({"command": "accept"}, {"advisory": "maybe"}, {"comment": "yes"}, {"command": "review", "top": "3"}):
         done, outputs = run_action(repo.path, tmp_path, **wrong)
         assert (done.returncode, outputs, done.stdout[:9]) == (2, {"exit-code": "2"}, "::error::")
@@ -115,15 +116,24 @@ def test_scan_and_wrong_inputs(repo, tmp_path):
 
 def test_a_pull_request_is_reviewed_and_gated_as_a_change(repo, tmp_path):
     repo.switch("topic")
-    repo.commit("Add", {"src/large.py": source("large", 200)})
+    repo.commit("Add", {"src/large.py": module("large")})
     git(tmp_path, "clone", "-q", "--branch", "topic", str(repo.path), "clone")
     event = {"github.event.pull_request.base.ref": "main"}
-    for inputs, code in (({"command": "review"}, "0"), ({"policy": "changes"}, "1")):
+    for inputs, code in (({"command": "review"}, "0"), ({}, "1")):
         (tmp_path / "summary").write_text("")
         done, outputs = run_action(tmp_path / "clone", tmp_path, event, comment="true", **inputs)
         assert outputs == {"exit-code": code} and "src/large.py" in done.stdout, done.stderr
         assert (tmp_path / "bugrank-report.md").read_text() == (tmp_path / "summary").read_text()
     assert "src/large.py" in (tmp_path / "bugrank-report.md").read_text()
+
+
+def test_the_policy_comes_from_its_input_or_else_from_the_config(repo, tmp_path):
+    assert run_action(repo.path, tmp_path, policy="notes")[1] == {"exit-code": "0"}
+    assert run_action(repo.path, tmp_path, policy="files")[1] == {"exit-code": "2"}
+    repo.commit("Choose a policy", {".bugrank.toml": '[gate]\npolicy = "notes"\n'})
+    repo.commit("Add", {"src/large.py": module("large")})
+    assert run_action(repo.path, tmp_path, base="HEAD^")[1] == {"exit-code": "0"}
+    assert run_action(repo.path, tmp_path, base="HEAD^", policy="changes")[1] == {"exit-code": "1"}
 
 
 # What actions/github-script hands a script, with the comments in a list.
@@ -165,7 +175,7 @@ def test_one_comment_is_kept_up_to_date_and_a_fork_is_pointed_to_the_summary(tmp
 def test_the_hooks_of_pre_commit_review_what_is_staged_and_gate_a_branch(repo, tmp_path):
     clone = tmp_path / "clone"
     git(tmp_path, "clone", "-q", str(repo.path), "clone")
-    (clone / "src/large.py").write_text(source("large", 200))
+    (clone / "src/large.py").write_text(module("large"))
     git(clone, "add", ".")
     hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     for hook, code in zip(hooks, (0, 1), strict=True):
@@ -211,9 +221,9 @@ def test_the_workflows_of_the_docs_get_the_history_a_cache_and_their_permissions
     for workflow in (plain, with_sarif):
         checkout, *steps = workflow["jobs"]["bugrank"]["steps"]
         assert checkout["with"]["fetch-depth"] == 0
-        own = [step["with"] for step in steps if step.get("uses", "").startswith("OWNER/")]
+        own = [step.get("with", {}) for step in steps if step.get("uses", "").startswith("OWNER/")]
         assert all(inputs.keys() <= ACTION["inputs"].keys() for inputs in own)
-        assert own[-1]["policy"] == "changes"
+        assert own[-1].get("command", ACTION["inputs"]["command"]["default"]) == "gate"
     assert plain[True]["push"]["branches"] == ["main"]  # YAML reads `on` as true
     assert with_sarif["permissions"] == {"contents": "read", "security-events": "write", "actions": "read"}
 
@@ -221,17 +231,17 @@ def test_the_workflows_of_the_docs_get_the_history_a_cache_and_their_permissions
 @pytest.mark.parametrize("pipeline", ["tag", "merge request", "merged results", "default branch"])
 def test_the_gitlab_job_of_the_docs(repo, pipeline):
     (recipe,) = (recipe for recipe in recipes() if "bugrank" in recipe)
-    job, fork = recipe["bugrank"], repo.sha(repo.commit("Add", {"src/first.py": source("first", 200)}))
+    job, fork = recipe["bugrank"], repo.sha(repo.commit("Add", {"src/first.py": module("first")}))
     repo.switch("topic")
-    repo.commit("Add", {"src/second.py": source("second", 200)})
+    repo.commit("Add", {"src/second.py": module("second")})
     repo.switch("main")
     if pipeline == "merged results":
-        repo.commit("Add on the target", {"src/third.py": source("third", 900)})
+        repo.commit("Add on the target", {"src/third.py": module("third", 300)})
     target = repo.sha()
     repo.merge("topic")
     request = {"CI_MERGE_REQUEST_DIFF_BASE_SHA": fork}
     variables, expected = {
-        "tag": ({"CI_COMMIT_TAG": "v1.1.0"}, ["src/first.py", "src/second.py"]),
+        "tag": ({"CI_COMMIT_TAG": "v1.1.0"}, [ENGINE, "src/first.py", "src/second.py"]),
         "merge request": (request | {"CI_MERGE_REQUEST_TARGET_BRANCH_SHA": ""}, ["src/second.py"]),
         "merged results": (request | {"CI_MERGE_REQUEST_TARGET_BRANCH_SHA": target}, ["src/second.py"]),
         "default branch": ({}, []),
