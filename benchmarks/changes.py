@@ -3,7 +3,7 @@
     python -m benchmarks.changes CLONES [--only NAME ...]
 
 By bugrank's own causes it replays six horizons of each repository of the corpus and of the held-out list. By the causes
-that developers named, it judges the commits of twenty 90-day releases, each as its release ended.
+that developers named, it judges the commits of twenty 90-day releases, each as it landed.
 """
 
 from __future__ import annotations

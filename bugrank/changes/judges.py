@@ -92,12 +92,12 @@ class Judges:
             dataclasses.asdict(study.settings),
             study.issues and study.issues.digest,
         ]
-        if (found := study.cache.read_json("results", key)) is None:
+        if (found := study.cache.read_json("history", key)) is None:
             study.progress(f"Learning from the changes up to {iso_time(history.clock[cutoff])[:10]}")
             if self._causes is None or self._causes.authorship.history.revision != history.sha(cutoff):
                 self._causes = Causes.of(authorship.until(cutoff))
             found = make(self._causes)
-            study.cache.write_json("results", key, found)
+            study.cache.write_json("history", key, found)
         return found
 
 

@@ -86,6 +86,16 @@ class Squash:
         paths = (self.path_of(edit) for edit in self.code.authorship.unread_edits.tolist() if edit in self.edits)
         return [path for path in paths if path.startswith(self.history.repository.folder)]
 
+    @property
+    def paths_not_in_clone(self) -> list[str]:
+        """The product files that it changes, and of which a partial clone lacks a version."""
+        edits, in_product = self.history.log.edits, self.code.authorship.in_product
+        lacking = (
+            edit for edit in self.edits if in_product[edit] and min(edits.old_size[edit], edits.new_size[edit]) < 0
+        )
+        paths = (self.path_of(edit) for edit in lacking if edits.edited[edit])
+        return [path for path in paths if path.startswith(self.history.repository.folder)]
+
 
 class Line(NamedTuple):
     """The history of one line of first parents, with a squash for each change that landed on it."""

@@ -46,6 +46,11 @@ def gate_document(
     chosen = chosen_policy(study.config, policy, top=top, percentile=percentile, min_coverage=min_coverage)
     report = Coverage.at(study.repository, study.revision, coverage) if coverage else None
     with judging(study, start) as judgement:
+        if lacking := judgement.whole.paths_not_in_clone:
+            raise BugrankError(
+                f"the clone lacks a version of {valid_text(lacking[0])}, so its change cannot be judged. "
+                "Clone without --filter."
+            )
         judged = [change.judged for change in judgement.changes]
         study.progress(f"Comparing with {start.name}")
         ruled = list(enumerate(rule_on(judgement, chosen, report), 1))

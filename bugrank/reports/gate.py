@@ -59,14 +59,19 @@ def _finding_of(gate: GateDocument) -> str:
     risky = f"{gate['risky'] or 'none'} {'are' if gate['risky'] > 1 else 'is'} riskier than {limit} of changes here"
     if not gate["risky"]:
         return f"{landings}, {risky}"
-    blocking = len(gate["blocking"])
-    waiting = count(blocking, "change needs", "changes need") if blocking else "No change needs"
-    sentences = [f"{landings}, {risky}", f"{waiting} a sign-off"]
-    if gate["risky"] > gate["k"]:
-        sentences.append(
-            f"Only the {gate['k']:,} riskiest can block" if gate["k"] > 1 else "Only the riskiest can block"
-        )
-    return ". ".join(sentences)
+    if blocking := len(gate["blocking"]):
+        outcome = f"{count(blocking, 'change needs', 'changes need')} a sign-off"
+    elif gate["risky"] > gate["k"]:
+        outcome = f"The {gate['k']:,} riskiest are cleared" if gate["k"] > 1 else "The riskiest is cleared"
+    else:
+        outcome = "All are cleared" if gate["risky"] > 1 else "It is cleared"
+    beyond = gate["risky"] - gate["k"]
+    others = (
+        f". {count(beyond, 'other lies', 'others lie')} beyond --top {gate['k']:,}, and cannot block"
+        if beyond > 0
+        else ""
+    )
+    return f"{landings}, {risky}. {outcome}{others}"
 
 
 def _standing(change: Judged | ChangeRow) -> str:

@@ -122,13 +122,12 @@ def partial_clone(repo, folder):
 def test_a_partial_clone_does_not_pass_what_it_cannot_compare(repo, tmp_path):
     add_module(released(repo), ENGINE)
     done = run("gate", partial_clone(repo, tmp_path / "clone"))
-    assert done.returncode in (1, 2), done.stdout
+    assert done.returncode == 2 and f"lacks a version of {ENGINE}" in done.stderr
 
 
 def test_a_partial_clone_never_guesses_the_config(repo, tmp_path):
-    released(repo, {"pyproject.toml": "version = 1\n"}).edit("Tune", ENGINE, "pyproject.toml")
+    released(repo, {"pyproject.toml": "version = 1\n"}).edit("Tune", "src/new.py", "pyproject.toml")
     document = gate(partial_clone(repo, tmp_path / "first"))
-    assert document["unread"] == [ENGINE]
     assert any("lacks pyproject.toml as of v1.0.0" in warning for warning in document["warnings"])
     repo.commit("Configure", {".bugrank.toml": "horizon = 90\n"})
     repo.tag("v1.1.0")
