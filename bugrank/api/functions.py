@@ -166,8 +166,7 @@ def metrics(
 ) -> MetricsResult:
     """Measure the code and its history, as `bugrank metrics` does, but every row unless `top` is given."""
     with studying(repo, "metrics", options) as study:
-        level_name, rows = study.config.get("metrics.level", level, "file"), Config().get("metrics.top", top)
-        return MetricsResult(metrics_document(study, level_name, rows), study.site())
+        return MetricsResult(metrics_document(study, level, top, all_rows=top is None), study.site())
 
 
 def dataset(repo: Location = ".", **options: Unpack[Options]) -> DatasetResult:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from bugrank.common.errors import BugrankError
@@ -27,6 +28,7 @@ class Result(Generic[_Document]):
     document: _Document  # what --format json prints
     site: Site | None = field(default=None, compare=False)
     _report: ClassVar[Report[Any]]
+    _view: ClassVar[staticmethod[[Any], notebook.View]]
 
     @property
     def revision(self) -> str:
@@ -49,14 +51,11 @@ class Result(Generic[_Document]):
     def _formats(self) -> Sequence[str]:
         return REPORT_FORMATS if isinstance(self._report, CiReport) else BASIC_FORMATS
 
-    def _view(self) -> notebook.View:
-        raise NotImplementedError
-
     def _links(self, site: Site) -> Links:
         return Links(site, self.revision)
 
     def _repr_html_(self) -> str:
-        return notebook.render(self._view(), self._links(self.site or unlinked()), self.warnings)
+        return notebook.render(self._view(self.document), self._links(self.site or unlinked()), self.warnings)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.revision[:10]}, {self.as_of}>"
@@ -67,3 +66,13 @@ def frame(rows: Sequence[Mapping[str, object]], columns: Collection[str] = ()) -
     import pandas as pd
 
     return pd.DataFrame(rows) if rows else pd.DataFrame(columns=list(columns))
+
+
+def value_of(key: str) -> Any:
+    """Declare an attribute that gives the document's value under this key."""
+    return property(lambda result: result.document[key])
+
+
+def table_of(key: str, row_type: type) -> Any:
+    """Declare an attribute that gives the document's list under this key, as a DataFrame."""
+    return cached_property(lambda result: frame(result.document[key], row_type.__annotations__))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from bugrank.api.result import Result, frame
+from bugrank.api.result import Result, frame, table_of, value_of
 from bugrank.documents import rows_of
 from bugrank.documents.backtest import BacktestDocument, Cutoff, Lead, ModelSummary
 from bugrank.documents.causes import Cause, CausesDocument, FixRow, LifeSummary
@@ -28,20 +28,8 @@ from bugrank.documents.review import (
 )
 from bugrank.documents.scan import Check, OpenBug, RiskyFunction, ScanDocument
 from bugrank.documents.site import Site
-from bugrank.reports import (
-    backtest,
-    causes,
-    commits,
-    dataset,
-    explain,
-    files,
-    gate,
-    metrics,
-    review,
-    scan,
-)
+from bugrank.reports import backtest, causes, commits, dataset, explain, files, gate, metrics, review, scan
 from bugrank.reports.links import Links
-from bugrank.reports.notebook import View
 from bugrank.reports.review_sentences import links_of
 
 if TYPE_CHECKING:
@@ -49,35 +37,25 @@ if TYPE_CHECKING:
 
 
 class ScanResult(Result[ScanDocument]):
-    _report = scan.REPORT
+    _report, _view = scan.REPORT, staticmethod(scan.view)
+
+    model: ModelSummary = value_of("model")
+    check: Check | None = value_of("check")
 
     @cached_property
     def files(self) -> pd.DataFrame:
         """The ranked rows, best first: files, or the classes or functions of that level."""
         return frame(rows_of(self.document))
 
-    @property
-    def model(self) -> ModelSummary:
-        return self.document["model"]
-
-    @property
-    def check(self) -> Check | None:
-        return self.document["check"]
-
     def _formats(self) -> Sequence[str]:
         # The page needs the overview, which takes longer than the scan.
         return [format for format in super()._formats() if format != "html"]
 
-    def _view(self) -> View:
-        return scan.view(self.document)
-
 
 class BacktestResult(Result[BacktestDocument]):
-    _report = backtest.REPORT
+    _report, _view = backtest.REPORT, staticmethod(backtest.view)
 
-    @property
-    def cutoffs(self) -> list[Cutoff]:
-        return self.document["cutoffs"]
+    cutoffs: list[Cutoff] = value_of("cutoffs")
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -90,215 +68,93 @@ class BacktestResult(Result[BacktestDocument]):
     def lead(self) -> Lead:
         return self.document["summary"]["lead"]
 
-    def _view(self) -> View:
-        return backtest.view(self.document)
-
 
 class GateResult(Result[GateDocument]):
-    _report = gate.REPORT
+    _report, _view = gate.REPORT, staticmethod(gate.view)
 
-    @property
-    def passed(self) -> bool:
-        return self.document["passed"]
-
-    @property
-    def base(self) -> str:
-        return self.document["base"]
-
-    @cached_property
-    def blocking(self) -> pd.DataFrame:
-        return frame(self.document["blocking"], BlockingChange.__annotations__)
-
-    @cached_property
-    def cleared(self) -> pd.DataFrame:
-        return frame(self.document["cleared"], ClearedChange.__annotations__)
+    passed: bool = value_of("passed")
+    base: str = value_of("base")
+    blocking: pd.DataFrame = table_of("blocking", BlockingChange)
+    cleared: pd.DataFrame = table_of("cleared", ClearedChange)
 
     def __bool__(self) -> bool:
         """Tell whether it passed, so that `assert bugrank.gate()` can fail."""
         return self.passed
 
-    def _view(self) -> View:
-        return gate.view(self.document)
-
 
 class ReviewResult(Result[ReviewDocument]):
-    _report = review.REPORT
+    _report, _view = review.REPORT, staticmethod(review.view)
 
-    @property
-    def base(self) -> str:
-        return self.document["base"]
-
-    @property
-    def probability(self) -> float:
-        return self.document["probability"]
-
-    @property
-    def percentile(self) -> float:
-        return self.document["percentile"]
-
-    @property
-    def reasons(self) -> list[str]:
-        return self.document["reasons"]
-
-    @property
-    def expected_bugs(self) -> float | None:
-        """None, unless it is of a release."""
-        return self.document["expected_bugs"]
-
-    @property
-    def check(self) -> ReviewCheck | None:
-        return self.document["check"]
-
-    @cached_property
-    def places(self) -> pd.DataFrame:
-        """What to read, in that order."""
-        return frame(self.document["places"], ReviewedPlace.__annotations__)
-
-    @cached_property
-    def changes(self) -> pd.DataFrame:
-        """What the gate judges, riskiest first."""
-        return frame(self.document["changes"], ReviewedChange.__annotations__)
-
-    @cached_property
-    def commits(self) -> pd.DataFrame:
-        """Those that changed code, riskiest first."""
-        return frame(self.document["commits"], ReviewedCommit.__annotations__)
-
-    @cached_property
-    def notes(self) -> pd.DataFrame:
-        return frame(self.document["notes"], Note.__annotations__)
-
-    @cached_property
-    def tests(self) -> pd.DataFrame:
-        return frame(self.document["tests"], ReviewTest.__annotations__)
-
-    @cached_property
-    def reviewers(self) -> pd.DataFrame:
-        return frame(self.document["reviewers"], Reviewer.__annotations__)
-
-    def _view(self) -> View:
-        return review.view(self.document)
+    base: str = value_of("base")
+    probability: float = value_of("probability")
+    percentile: float = value_of("percentile")
+    reasons: list[str] = value_of("reasons")
+    expected_bugs: float | None = value_of("expected_bugs")  # None, except for a release
+    check: ReviewCheck | None = value_of("check")
+    places: pd.DataFrame = table_of("places", ReviewedPlace)  # what to read, in that order
+    changes: pd.DataFrame = table_of("changes", ReviewedChange)  # what the gate judges, riskiest first
+    commits: pd.DataFrame = table_of("commits", ReviewedCommit)  # those that changed code, riskiest first
+    notes: pd.DataFrame = table_of("notes", Note)
+    tests: pd.DataFrame = table_of("tests", ReviewTest)
+    reviewers: pd.DataFrame = table_of("reviewers", Reviewer)
 
     def _links(self, site: Site) -> Links:
         return links_of(self.document, site)
 
 
 class CausesResult(Result[CausesDocument]):
-    _report = causes.REPORT
+    _report, _view = causes.REPORT, staticmethod(causes.view)
 
-    @cached_property
-    def fixes(self) -> pd.DataFrame:
-        """Newest first."""
-        return frame(self.document["fixes"], FixRow.__annotations__)
+    fixes: pd.DataFrame = table_of("fixes", FixRow)  # newest first
+    summary: LifeSummary = value_of("summary")
 
     @cached_property
     def causes(self) -> pd.DataFrame:
         """The cause of each fix that has one. The column `fix` holds the fix's `sha`."""
         return frame(causes.cause_rows(self.document), ["fix", *Cause.__annotations__])
 
-    @property
-    def summary(self) -> LifeSummary:
-        return self.document["summary"]
-
-    def _view(self) -> View:
-        return causes.view(self.document)
-
 
 class FilesResult(Result[FilesDocument]):
-    _report = files.REPORT
+    _report, _view = files.REPORT, staticmethod(files.view)
 
-    @cached_property
-    def files(self) -> pd.DataFrame:
-        """Every file with its role, by path."""
-        return frame(self.document["files"], FileRow.__annotations__)
-
-    def _view(self) -> View:
-        return files.view(self.document)
+    files: pd.DataFrame = table_of("files", FileRow)  # every file with its role, by path
 
 
 class ExplainResult(Result[ExplainDocument]):
-    _report = explain.REPORT
+    _report, _view = explain.REPORT, staticmethod(explain.view)
 
-    @property
-    def path(self) -> str:
-        return self.document["path"]
-
-    @property
-    def rank(self) -> int | None:
-        """None for a file that is not ranked, as is its probability."""
-        return self.document["rank"]
-
-    @property
-    def probability(self) -> float | None:
-        return self.document["probability"]
-
-    @property
-    def reasons(self) -> list[str]:
-        return self.document["reasons"]
-
-    @cached_property
-    def factors(self) -> pd.DataFrame:
-        return frame(self.document["factors"], Factor.__annotations__)
-
-    @cached_property
-    def fixes(self) -> pd.DataFrame:
-        return frame(self.document["fixes"], PastFix.__annotations__)
-
-    @cached_property
-    def open_bugs(self) -> pd.DataFrame:
-        return frame(self.document["open_bugs"], OpenBug.__annotations__)
-
-    @cached_property
-    def functions(self) -> pd.DataFrame:
-        return frame(self.document["functions"], RiskyFunction.__annotations__)
-
-    @cached_property
-    def changes_with(self) -> pd.DataFrame:
-        return frame(self.document["changes_with"], PartnerRow.__annotations__)
-
-    @cached_property
-    def tests(self) -> pd.DataFrame:
-        return frame(self.document["tests"], RelatedTestRow.__annotations__)
-
-    @cached_property
-    def experts(self) -> pd.DataFrame:
-        return frame(self.document["experts"], Expert.__annotations__)
-
-    def _view(self) -> View:
-        return explain.view(self.document)
+    path: str = value_of("path")
+    rank: int | None = value_of("rank")  # None for a file that is not ranked, as is its probability
+    probability: float | None = value_of("probability")
+    reasons: list[str] = value_of("reasons")
+    factors: pd.DataFrame = table_of("factors", Factor)
+    fixes: pd.DataFrame = table_of("fixes", PastFix)
+    open_bugs: pd.DataFrame = table_of("open_bugs", OpenBug)
+    functions: pd.DataFrame = table_of("functions", RiskyFunction)
+    changes_with: pd.DataFrame = table_of("changes_with", PartnerRow)
+    tests: pd.DataFrame = table_of("tests", RelatedTestRow)
+    experts: pd.DataFrame = table_of("experts", Expert)
 
 
 class CommitsResult(Result[CommitsDocument]):
-    _report = commits.REPORT
+    _report, _view = commits.REPORT, staticmethod(commits.view)
 
-    @cached_property
-    def commits(self) -> pd.DataFrame:
-        """Every commit with its verdict, newest first."""
-        return frame(self.document["commits"], CommitRow.__annotations__)
-
-    def _view(self) -> View:
-        return commits.view(self.document)
+    commits: pd.DataFrame = table_of("commits", CommitRow)  # every commit with its verdict, newest first
 
 
 class MetricsResult(Result[MetricsDocument]):
-    _report = metrics.REPORT
+    _report, _view = metrics.REPORT, staticmethod(metrics.view)
 
     @cached_property
     def files(self) -> pd.DataFrame:
         """The measured rows, most complex first: files, or the classes or functions of that level."""
         return frame(rows_of(self.document), COLUMNS[self.document["level"]])
 
-    def _view(self) -> View:
-        return metrics.view(self.document)
-
 
 class DatasetResult(Result[DatasetDocument]):
-    _report = dataset.REPORT
+    _report, _view = dataset.REPORT, staticmethod(dataset.view)
 
     @cached_property
     def samples(self) -> pd.DataFrame:
         """The labelled file versions, with their metrics."""
         return frame(self.document["samples"], self.document["columns"])
-
-    def _view(self) -> View:
-        return dataset.view(self.document)

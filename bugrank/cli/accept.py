@@ -1,4 +1,4 @@
-from typing import Unpack
+from typing import Any
 
 import click
 
@@ -14,15 +14,7 @@ from bugrank.cli import options
 @options.only_option
 @options.role_options
 @click.option("--quiet", "-q", is_flag=True, help="No notes. Warnings stay.")
-def command(
-    change: bool,
-    reason: str,
-    repo: str | None,
-    base: str | None,
-    only: str | None,
-    quiet: bool,
-    **flags: Unpack[options.StudyFlags],
-) -> None:
+def command(change: bool, reason: str, repo: str | None, base: str | None, only: str | None, **flags: Any) -> None:
     """Record in .bugrank-accepted that a change may ship as it is. Commit that file.
 
     A sign-off holds through a rebase, a squash or a merge, and lapses when the code changes again. The gate prints the
@@ -33,6 +25,7 @@ def command(
     bugrank accept --change --base v2.0 --only 3f2a9c1 --reason "Read it twice"
     """
     from bugrank.cli.output import deliver
+    from bugrank.cli.running import studying
     from bugrank.commands.accept import accept_change
     from bugrank.common.errors import BugrankError
     from bugrank.common.wording import one_line
@@ -43,8 +36,7 @@ def command(
         raise click.UsageError("nothing to sign off. Give --change.")
     if repo and is_url(repo):
         raise BugrankError("a sign-off is written into a work tree, and a URL has none. Clone the repository first.")
-    with options.studying("accept", repo or ".", quiet, flags) as study:
+    with studying("accept", repo or ".", flags) as study:
         what, warnings = accept_change(study, reason, base, only)
-    deliver(
-        "" if quiet else f"Signed off {one_line(what)}.\nCommit {FILE}, and the gate will count it.\n", warnings, None
-    )
+    note = f"Signed off {one_line(what)}.\nCommit {FILE}, and the gate will count it.\n"
+    deliver("" if flags["quiet"] else note, warnings, None)

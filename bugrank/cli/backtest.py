@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import click
 
@@ -18,19 +18,7 @@ from bugrank.common.settings import CHANGE_LEVEL, LEVELS
 @options.model_option
 @options.study_options
 @options.output_options()
-def command(
-    repo: str,
-    cutoffs: int | None,
-    tags: str | None,
-    top: int | None,
-    plot: Path | None,
-    level: str | None,
-    by: str | None,
-    format: str | None,
-    output: Path | None,
-    quiet: bool,
-    **flags: Unpack[options.StudyFlags],
-) -> None:
+def command(repo: str, plot: Path | None, **flags: Any) -> None:
     """Rank REPO as it was at past cut-offs, and count the fixes that followed, beside simple baselines.
 
     \b
@@ -39,15 +27,16 @@ def command(
     bugrank backtest --tags 'v*.0' --top 10
     """
     from bugrank.cli.output import publish
+    from bugrank.cli.running import own_flags, studying
     from bugrank.commands.backtest import backtest_document
     from bugrank.common.files import write_whole
     from bugrank.reports import backtest_plot
     from bugrank.reports.backtest import REPORT
 
     ending = backtest_plot.picture_format(plot) if plot else ""
-    with options.studying("backtest", repo, quiet, flags) as study:
-        format = study.config.get("backtest.format", format)
-        document = backtest_document(study, top, cutoffs, tags, level, by)
+    with studying("backtest", repo, flags) as study:
+        format = study.config.get("backtest.format", flags["format"])
+        document = backtest_document(study, **own_flags(flags))
     if plot:
         write_whole(plot, backtest_plot.render(document, ending))
-    publish(REPORT, document, format, output, quiet)
+    publish(REPORT, document, format, flags["output"], flags["quiet"])

@@ -1,5 +1,4 @@
-from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import click
 
@@ -15,17 +14,7 @@ from bugrank.common.settings import CAUSE_METHODS, DEFAULT_TOP
 @click.option("--method", type=click.Choice(CAUSE_METHODS), help="pydriller is the textbook SZZ.  [default: lines]")
 @options.study_options
 @options.output_options()
-def command(
-    repo: str,
-    fix: str | None,
-    top: int | None,
-    all_rows: bool,
-    method: str | None,
-    format: str | None,
-    output: Path | None,
-    quiet: bool,
-    **flags: Unpack[options.StudyFlags],
-) -> None:
+def command(**flags: Any) -> None:
     """Show the commit behind each fix of REPO, how long its bug lived, and the first release that shipped it.
 
     \b
@@ -33,11 +22,8 @@ def command(
     bugrank causes --fix HEAD
     bugrank causes --all --format csv --output causes.csv
     """
-    from bugrank.cli.output import publish
+    from bugrank.cli.running import run
     from bugrank.commands.causes import causes_document
     from bugrank.reports.causes import REPORT
 
-    with options.studying("causes", repo, quiet, flags) as study:
-        format = study.config.get("causes.format", format)
-        document = causes_document(study, fix, top, all_rows, method)
-    publish(REPORT, document, format, output, quiet)
+    run("causes", flags, causes_document, REPORT)

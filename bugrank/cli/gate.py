@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import click
 
@@ -34,23 +34,7 @@ GATE_FAILED = 1
 @click.option("--releases", type=click.IntRange(1), metavar="N", help="How many releases to replay.  [default: 30]")
 @options.study_options
 @options.output_options(REPORT_FORMATS)
-def command(
-    repo: str,
-    policy: str | None,
-    base: str | None,
-    tags: tuple[str, ...],
-    top: int | None,
-    percentile: float | None,
-    advisory: bool | None,
-    coverage: tuple[Path, ...],
-    min_coverage: float | None,
-    replay: bool,
-    releases: int | None,
-    format: str | None,
-    output: Path | None,
-    quiet: bool,
-    **flags: Unpack[options.StudyFlags],
-) -> int:
+def command(replay: bool, releases: int | None, **flags: Any) -> int:
     """Exit 1 if a change in REPO since the base is riskier than most, and nothing clears it.
 
     A branch is one change, and so is each landing since a release. Coverage clears a change, as does a sign-off from
@@ -61,34 +45,22 @@ def command(
     bugrank gate
     bugrank gate --base origin/main --coverage coverage.xml
     """
-    from bugrank.cli.output import publish, site_for
+    from bugrank.cli.output import publish
+    from bugrank.cli.running import run, studying
     from bugrank.commands.gate import gate_document, replay_document
     from bugrank.reports import gate, gate_replay
 
-    if replay:
-        if base is not None or coverage or min_coverage is not None:
-            raise click.UsageError("--replay finds each release's base, and has no coverage for it. Leave those out.")
-        if format not in (None, *BASIC_FORMATS):
-            raise click.UsageError(f"--replay has no {format} format. Choose table, json or csv.")
-        with options.studying("gate", repo, quiet, flags) as study:
-            past = replay_document(study, policy=policy, tags=tags, top=top, percentile=percentile, releases=releases)
-        publish(gate_replay.REPORT, past, format, output, quiet)
-        return 0
-    if releases:
-        raise click.UsageError("--releases belongs to --replay. Add that, or leave it out.")
-    with options.studying("gate", repo, quiet, flags) as study:
-        document = gate_document(
-            study,
-            base,
-            policy=policy,
-            tags=tags,
-            top=top,
-            percentile=percentile,
-            coverage=coverage,
-            min_coverage=min_coverage,
-            advisory=advisory,
-        )
-        format = study.config.get("gate.format", format)
-        site = site_for(study, format)
-    publish(gate.REPORT, document, format, output, quiet, site)
-    return 0 if document["passed"] or document["advisory"] else GATE_FAILED
+    if not replay:
+        if releases:
+            raise click.UsageError("--releases belongs to --replay. Add that, or leave it out.")
+        document = run("gate", flags, gate_document, gate.REPORT)
+        return 0 if document["passed"] or document["advisory"] else GATE_FAILED
+    if flags["base"] is not None or flags["coverage"] or flags["min_coverage"] is not None:
+        raise click.UsageError("--replay finds each release's base, and has no coverage for it. Leave those out.")
+    if (format := flags["format"]) not in (None, *BASIC_FORMATS):
+        raise click.UsageError(f"--replay has no {format} format. Choose table, json or csv.")
+    rules = {name: flags[name] for name in ("policy", "tags", "top", "percentile")}
+    with studying("gate", flags["repo"], flags) as study:
+        past = replay_document(study, releases=releases, **rules)
+    publish(gate_replay.REPORT, past, format, flags["output"], flags["quiet"])
+    return 0

@@ -2,27 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from bugrank.common.settings import BASIC_FORMATS, DATE_ORDERS, LEVELS, MAX_HORIZON, MODELS, ORDERS, StudyOptions
-
-if TYPE_CHECKING:
-    from bugrank.study.study import Study
+from bugrank.common.settings import BASIC_FORMATS, DATE_ORDERS, LEVELS, MAX_HORIZON, MODELS, ORDERS
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-
-
-class StudyFlags(StudyOptions, total=False):
-    """What `study_options` and `model_option` pass to a command."""
-
-    rev: str | None
-    no_cache: bool
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -103,17 +92,3 @@ def repo_for(path: str, repo: str | None) -> str:
     if repo is not None:
         return repo
     return str(root_of(path) or ".") if os.path.isfile(path) and not root_of(".") else "."
-
-
-@contextlib.contextmanager
-def studying(command: str, repo: str, quiet: bool, flags: StudyFlags) -> Iterator[Study]:
-    from bugrank.cli.progress import progress_display
-    from bugrank.study.idle_options import idle_globs
-    from bugrank.study.study import open_study
-
-    rev, cache = flags.get("rev"), not flags.get("no_cache")
-    with (
-        progress_display(quiet) as progress,
-        open_study(repo, command, rev=rev, cache=cache, progress=progress, options=flags) as study,
-    ):
-        yield study.warned(idle_globs(study))

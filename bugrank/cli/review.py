@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import click
 
@@ -27,21 +27,7 @@ from bugrank.common.settings import DEFAULT_BUDGET, REPORT_FORMATS
 )
 @options.study_options
 @options.output_options(REPORT_FORMATS)
-def command(
-    repo: str,
-    base: str | None,
-    only: str | None,
-    tags: tuple[str, ...],
-    staged: bool,
-    worktree: bool,
-    budget: int | None,
-    all_places: bool,
-    coverage: tuple[Path, ...],
-    format: str | None,
-    output: Path | None,
-    quiet: bool,
-    **flags: Unpack[options.StudyFlags],
-) -> None:
+def command(**flags: Any) -> None:
     """Judge a branch, a release or uncommitted work in REPO: its chance of a bug, what to read, and what to run.
 
     On a topic branch, the base is where it left its parent. Where releases are made, it is the last release.
@@ -52,22 +38,8 @@ def command(
     bugrank review --base v2.0 --budget 1000
     bugrank review --base origin/main --format markdown
     """
-    from bugrank.cli.output import publish, site_for
+    from bugrank.cli.running import run
     from bugrank.commands.review import review_document
     from bugrank.reports.review import REPORT
 
-    with options.studying("review", repo, quiet, flags) as study:
-        format = study.config.get("review.format", format)
-        document = review_document(
-            study,
-            base,
-            only=only,
-            tags=tags,
-            staged=staged,
-            worktree=worktree,
-            budget=budget,
-            all_places=all_places,
-            coverage=coverage,
-        )
-        site = site_for(study, format)
-    publish(REPORT, document, format, output, quiet, site)
+    run("review", flags, review_document, REPORT)

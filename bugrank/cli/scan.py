@@ -1,5 +1,4 @@
-from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 import click
 
@@ -16,17 +15,7 @@ from bugrank.common.settings import REPORT_FORMATS
 @options.model_option
 @options.study_options
 @options.output_options(REPORT_FORMATS)
-def command(
-    repo: str,
-    top: int | None,
-    all_rows: bool,
-    level: str | None,
-    by: str | None,
-    format: str | None,
-    output: Path | None,
-    quiet: bool,
-    **flags: Unpack[options.StudyFlags],
-) -> None:
+def command(repo: str, **flags: Any) -> None:
     """Rank the files of REPO by their chance of needing a bug fix, and say why.
 
     REPO is a work tree, a folder inside one, a bare repository or a URL.
@@ -37,12 +26,13 @@ def command(
     bugrank scan --format html --output report.html
     """
     from bugrank.cli.output import publish, site_for
+    from bugrank.cli.running import own_flags, studying
     from bugrank.commands.scan import overview_document, scan_document
     from bugrank.reports.scan import REPORT
 
-    with options.studying("scan", repo, quiet, flags) as study:
-        format = study.config.get("scan.format", format)
+    with studying("scan", repo, flags) as study:
+        format = study.config.get("scan.format", flags["format"])
         gather = overview_document if format == "html" else scan_document
-        document = gather(study, top, all_rows, level, by)
+        document = gather(study, **own_flags(flags))
         site = site_for(study, format)
-    publish(REPORT, document, format, output, quiet, site)
+    publish(REPORT, document, format, flags["output"], flags["quiet"], site)

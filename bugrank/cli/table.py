@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -21,21 +22,9 @@ DECIMAL_MARKS = {"point": ".", "comma": ","}
 )
 @click.option("--decimal", type=click.Choice(list(DECIMAL_MARKS)), help="The decimal mark, where 1,234 is ambiguous.")
 @options.top_option(f"Show this many rows.  [default: {DEFAULT_TOP}]")
-@click.option("--all", "every", is_flag=True, help="Show every ranked row.")
+@click.option("--all", "all_rows", is_flag=True, help="Show every ranked row.")
 @options.output_options()
-def command(
-    file: Path,
-    label: str,
-    name: str | None,
-    ignore: tuple[str, ...],
-    prior: float | None,
-    decimal: str | None,
-    top: int | None,
-    every: bool,
-    format: str | None,
-    output: Path | None,
-    quiet: bool,
-) -> None:
+def command(file: Path, format: str | None, output: Path | None, quiet: bool, **flags: Any) -> None:
     """Rank the unlabeled rows of FILE, a CSV or xlsx table of metrics, by how much they look like its buggy rows.
 
     In the label column write 1, yes or a count of bugs for a buggy row; 0 or no for a row believed clean, which may
@@ -47,16 +36,16 @@ def command(
     """
     from bugrank.cli.output import publish
     from bugrank.cli.progress import progress_display
-    from bugrank.commands.table import rank_table, table_document
+    from bugrank.commands.table import table_document
+    from bugrank.common.config import Config
     from bugrank.reports.table import REPORT
 
-    if top and every:
-        raise click.UsageError("give --top or --all, not both.")
+    # A table has no config, and --top is checked as for a scan.
+    flags["top"] = Config().limit("scan.top", flags["top"], flags.pop("all_rows"), DEFAULT_TOP)
+    flags["decimal"] = DECIMAL_MARKS.get(flags["decimal"])
     if output and output.exists() and file.exists() and output.samefile(file):
         raise click.UsageError("--output would overwrite the table. Name another file.")
     with progress_display(quiet) as progress:
         progress("Ranking the table")
-        ranking = rank_table(
-            file, label, name=name, ignore=ignore, prior=prior, decimal=DECIMAL_MARKS.get(decimal or "")
-        )
-    publish(REPORT, table_document(ranking, None if every else top or DEFAULT_TOP), format, output, quiet)
+        document = table_document(file, **flags)
+    publish(REPORT, document, format, output, quiet)

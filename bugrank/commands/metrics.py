@@ -24,8 +24,12 @@ if TYPE_CHECKING:
     from bugrank.miners.history.history import History
 
 
-def metrics_document(study: Study, level: str, top: int | None) -> MetricsDocument:
-    """Measure the units, and list the `top` most complex, or all of them."""
+def metrics_document(
+    study: Study, level: str | None, top: int | None, all_rows: bool = False, usual_top: int | None = None
+) -> MetricsDocument:
+    """Measure the units, and list the most complex. `usual_top` holds where no flag or config says how many."""
+    level = study.config.get("metrics.level", level, "file")
+    top = study.config.limit("metrics.top", top, all_rows, usual_top)
     repository = study.repository
     blobs = _product_blobs(study)
     sizes = dict(zip(blobs, repository.blob_sizes([blob.encode() for blob in blobs.values()]), strict=True))

@@ -1,7 +1,6 @@
 """`bugrank table`: rank the unlabeled rows of a user's own metrics table with LIISP(os)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import numpy as np
 from bugrank.common.errors import BugrankError
 from bugrank.common.tables import Table, fold, is_missing, read_number, read_table
 from bugrank.documents import SCHEMA
-from bugrank.documents.table import TableDocument, TableModel
+from bugrank.documents.table import TableDocument, TableModel, TableRow
 from bugrank.learn.checks import check_share, check_target
 from bugrank.learn.linear import Design, LinearLearner, linear_scores
 from bugrank.learn.methods import NEGATIVE, POSITIVE, UNLABELED, OneSided
@@ -28,23 +27,6 @@ _POSITION_COLUMNS = ("", "id", "index", "row", "unnamed: 0", "line", "start line
 _FEW_LABELS = 4
 _GAMMA = 0.5
 _REASONS = 3
-
-
-@dataclass(frozen=True)
-class RankedRow:
-    rank: int
-    name: str
-    line: int  # in the file
-    score: float
-    reasons: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class TableRanking:
-    rows: list[RankedRow]
-    model: TableModel
-    metrics: list[str]
-    warnings: list[str]
 
 
 def prepare(metrics: np.ndarray) -> np.ndarray:
@@ -68,7 +50,7 @@ def fit_model(features: np.ndarray, y: np.ndarray, prior: float | None = None) -
     return method.fit_unlabeled(learner, y, weight), prior
 
 
-def rank_table(
+def table_document(
     path: str | Path,
     label: str,
     *,
@@ -76,7 +58,8 @@ def rank_table(
     ignore: Sequence[str] = (),
     prior: float | None = None,
     decimal: str | None = None,
-) -> TableRanking:
+    top: int | None = None,
+) -> TableDocument:
     """Rank the rows whose `label` cell is empty, the likeliest to be buggy first. `decimal` is "." or ","."""
     table = read_table(path, is_header=lambda row: sum(map(bool, row)) > 1 and fold(label) in map(fold, row))
     warnings = list(table.warnings)
@@ -102,10 +85,10 @@ def rank_table(
     scores = linear_scores(features, model).round(4) + 0.0
     names = [f"line {line}" for line in table.lines] if name_column is None else table.column(name_column)
     order = sorted(ranked.tolist(), key=lambda row: (-scores[row], names[row]))
-    reasons = _reasons(table, columns, metrics, features * model[:-1], order)
+    reasons = _reasons(table, columns, metrics, features * model[:-1], order[:top])
     rows = [
-        RankedRow(rank, names[row], table.lines[row], float(scores[row]), why)
-        for rank, (row, why) in enumerate(zip(order, reasons, strict=True), 1)
+        TableRow(rank=rank, name=names[row], line=table.lines[row], score=float(scores[row]), reasons=why)
+        for rank, (row, why) in enumerate(zip(order[:top], reasons, strict=True), 1)
     ]
     clean = int(np.sum(y == NEGATIVE))
     summary: TableModel = {
@@ -116,7 +99,8 @@ def rank_table(
         "clean": clean,
         "unlabeled": int(np.sum(y == UNLABELED)),
     }
-    return TableRanking(rows, summary, [table.header[index] for index in columns], warnings)
+    used = [table.header[index] for index in columns]
+    return TableDocument(schema=SCHEMA, model=summary, metrics=used, ranked=len(order), rows=rows, warnings=warnings)
 
 
 def _columns(table: Table, title: str, option: str) -> list[int]:
@@ -205,8 +189,8 @@ def _read_metrics(
 
 def _reasons(
     table: Table, columns: list[int], metrics: np.ndarray, pushes: np.ndarray, rows: list[int]
-) -> list[tuple[str, ...]]:
-    """For each row, the metrics that raise its score most, and where each stands in its column."""
+) -> list[list[str]]:
+    """Name the metrics that raise each row's score most, and say where each stands in its column."""
     known = [np.sort(column[~np.isnan(column)]) for column in metrics.T]
     below = np.array([np.searchsorted(k, c, "left") / len(k) for k, c in zip(known, metrics.T, strict=True)]).T
     above = np.array([1 - np.searchsorted(k, c, "right") / len(k) for k, c in zip(known, metrics.T, strict=True)]).T
@@ -217,19 +201,4 @@ def _reasons(
         return f"{table.header[columns[metric]]} {metrics[row, metric]:.10g}, {side} {int(100 * share + 1e-9)}% of rows"
 
     strongest = np.argsort(-pushes, axis=1, kind="stable")[:, :_REASONS]
-    return [tuple(reason(row, metric) for metric in strongest[row] if pushes[row, metric] > 0) for row in rows]
-
-
-def table_document(ranking: TableRanking, top: int | None) -> TableDocument:
-    """List the first `top` rows, or all of them."""
-    return {
-        "schema": SCHEMA,
-        "model": ranking.model,
-        "metrics": ranking.metrics,
-        "ranked": len(ranking.rows),
-        "rows": [
-            {"rank": row.rank, "name": row.name, "line": row.line, "score": row.score, "reasons": list(row.reasons)}
-            for row in ranking.rows[:top]
-        ],
-        "warnings": ranking.warnings,
-    }
+    return [[reason(row, metric) for metric in strongest[row] if pushes[row, metric] > 0] for row in rows]

@@ -143,7 +143,7 @@ class Config:
             raise BugrankError(f"{key.rpartition('.')[2]} is {given!r}. It must be {KEYS[key].description}.")
         return given
 
-    def limit(self, key: str, given: int | None, no_limit: bool, default: int) -> int | None:
+    def limit(self, key: str, given: int | None, no_limit: bool, default: int | None) -> int | None:
         """Give how much to list, by a flag such as --top, by --all, or by the config. None is everything."""
         table, _, flag = key.partition(".")
         if given is not None and no_limit:

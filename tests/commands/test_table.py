@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from bugrank.cli.table import command
-from bugrank.commands.table import rank_table
+from bugrank.commands.table import table_document
 from bugrank.common.errors import BugrankError
 from support.workbooks import workbook
 
@@ -33,57 +33,63 @@ def write(tmp_path, body, header=HEADER, delimiter=",", before="", encoding="utf
 
 
 def order(ranking):
-    return [(row.name, row.score) for row in ranking.rows]
+    return [(row["name"], row["score"]) for row in ranking["rows"]]
 
 
 def test_the_unlabeled_buggy_rows_come_first_with_a_checkable_reason(tmp_path):
-    ranking = rank_table(write(tmp_path, rows()), "bugs")
-    assert {row.name for row in ranking.rows[:15]} == {f"src/file{index}.py" for index in range(60, 120, 4)}
-    assert (len(ranking.rows), ranking.metrics, ranking.warnings) == (60, ["coverage", "lines"], [])
-    assert {key: ranking.model[key] for key in ("name", "buggy", "clean")} == {
+    ranking = table_document(write(tmp_path, rows()), "bugs")
+    assert {row["name"] for row in ranking["rows"][:15]} == {f"src/file{index}.py" for index in range(60, 120, 4)}
+    assert (len(ranking["rows"]), ranking["metrics"], ranking["warnings"]) == (60, ["coverage", "lines"], [])
+    assert {key: ranking["model"][key] for key in ("name", "buggy", "clean")} == {
         "name": "liisp",
         "buggy": 15,
         "clean": 45,
     }
     sizes = [int(row[2]) for row in rows()]
-    size = sizes[ranking.rows[0].line - 2]
-    assert ranking.rows[0].reasons[0] == f"lines {size}, above {100 * sum(s < size for s in sizes) // 120}% of rows"
+    size = sizes[ranking["rows"][0]["line"] - 2]
+    assert (
+        ranking["rows"][0]["reasons"][0] == f"lines {size}, above {100 * sum(s < size for s in sizes) // 120}% of rows"
+    )
 
 
 @pytest.mark.parametrize(
     "words", [("Yes", "no", "n/a"), ("TRUE", "FALSE", ""), ("1.0", "0.0", "-1"), ("buggy", "clean", "?")]
 )
 def test_labels_may_be_spelled_in_many_ways(tmp_path, words):
-    assert order(rank_table(write(tmp_path, rows(words)), "bugs")) == order(rank_table(write(tmp_path, rows()), "bugs"))
+    assert order(table_document(write(tmp_path, rows(words)), "bugs")) == order(
+        table_document(write(tmp_path, rows()), "bugs")
+    )
 
 
 def test_a_spreadsheet_export_gives_the_same_ranking(tmp_path):
-    expected = order(rank_table(write(tmp_path, rows()), "bugs"))
+    expected = order(table_document(write(tmp_path, rows()), "bugs"))
     body = [[row[4], row[3].replace(".", ","), row[2], row[1], row[0]] for row in rows()]
     header = ["Bugs ", "Coverage", "Lines", "Path", "ID"]
     path = write(tmp_path, body, header, ";", "Metrics of March;;;;\n\n", "utf-16")
-    assert order(rank_table(path, "bugs")) == expected
+    assert order(table_document(path, "bugs")) == expected
 
 
 def test_a_table_without_unlabeled_rows_ranks_the_clean_ones(tmp_path):
-    ranking = rank_table(write(tmp_path, rows(("1", "0", "0"))), "bugs")
-    assert len(ranking.rows) == 105
-    assert {row.name for row in ranking.rows[:15]} == {f"src/file{index}.py" for index in range(60, 120, 4)}
-    assert "No row is unlabeled" in ranking.warnings[0]
+    ranking = table_document(write(tmp_path, rows(("1", "0", "0"))), "bugs")
+    assert len(ranking["rows"]) == 105
+    assert {row["name"] for row in ranking["rows"][:15]} == {f"src/file{index}.py" for index in range(60, 120, 4)}
+    assert "No row is unlabeled" in ranking["warnings"][0]
 
 
 def test_buggy_labels_alone_are_enough(tmp_path):
-    ranking = rank_table(write(tmp_path, rows(("1", "", ""))), "bugs")
-    assert ranking.model["name"] == "pu"
-    assert all((row.line - 2) % 4 == 0 for row in ranking.rows[:15])
+    ranking = table_document(write(tmp_path, rows(("1", "", ""))), "bugs")
+    assert ranking["model"]["name"] == "pu"
+    assert all((row["line"] - 2) % 4 == 0 for row in ranking["rows"][:15])
 
 
 def test_empty_cells_and_few_labels_are_reported(tmp_path):
     body = [*list(rows())[56:], ["120", "src/new.py", "", "0.5", ""]]
-    ranking = rank_table(write(tmp_path, body), "bugs")
-    assert "1 empty metric cell" in ranking.warnings[0]
-    assert "1 buggy" in ranking.warnings[1]
-    assert not any("lines" in reason for row in ranking.rows if row.name == "src/new.py" for reason in row.reasons)
+    ranking = table_document(write(tmp_path, body), "bugs")
+    assert "1 empty metric cell" in ranking["warnings"][0]
+    assert "1 buggy" in ranking["warnings"][1]
+    assert not any(
+        "lines" in reason for row in ranking["rows"] if row["name"] == "src/new.py" for reason in row["reasons"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -99,7 +105,7 @@ def test_empty_cells_and_few_labels_are_reported(tmp_path):
 )
 def test_bad_tables_name_their_cause(tmp_path, words, arguments, message):
     with pytest.raises(BugrankError, match=message):
-        rank_table(write(tmp_path, rows(words)), **arguments)
+        table_document(write(tmp_path, rows(words)), **arguments)
 
 
 def test_every_format_shows_the_same_rows_and_names_stay_text(tmp_path):
@@ -133,12 +139,12 @@ def test_a_workbook_ranks_as_its_csv_does(tmp_path):
     path = tmp_path / "metrics.xlsx"
     path.write_bytes(workbook({"About": [["Made", "today"]], "Files": [["Metrics"], [], HEADER, *body]}))
     as_csv = write(tmp_path, [list(map(str, row)) for row in body], before="Metrics\n\n")
-    assert rank_table(path, "bugs") == rank_table(as_csv, "bugs")
+    assert table_document(path, "bugs") == table_document(as_csv, "bugs")
 
 
 def test_a_dirty_cell_in_a_small_table_is_pointed_out(tmp_path):
     body = list(rows())[:4]
     body[2][2] = "12x"
-    ranking = rank_table(write(tmp_path, body), "bugs")
-    assert ranking.metrics == ["coverage"]
-    assert ranking.warnings[0].startswith("metrics.csv, line 4: '12x' in column 'lines' is not a number")
+    ranking = table_document(write(tmp_path, body), "bugs")
+    assert ranking["metrics"] == ["coverage"]
+    assert ranking["warnings"][0].startswith("metrics.csv, line 4: '12x' in column 'lines' is not a number")

@@ -1,0 +1,39 @@
+"""From a command's flags to its published document. The functions take the flags as click passes them."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, cast
+
+from bugrank.cli.output import publish, site_for
+from bugrank.cli.progress import progress_display
+from bugrank.common.settings import StudyOptions
+from bugrank.reports.formats import AnyDocument, CiReport, Report
+from bugrank.study.idle_options import idle_globs
+from bugrank.study.study import Study, open_study
+
+Flags = Mapping[str, Any]
+_SHARED = {"repo", "rev", "no_cache", "format", "output", "quiet", *StudyOptions.__annotations__}
+
+
+def run(command: str, flags: Flags, build: Callable[..., AnyDocument], report: Report[AnyDocument]) -> AnyDocument:
+    """Build a document and publish it. `build` gets the study, and the command's own flags as keywords."""
+    with studying(command, flags["repo"], flags) as study:
+        format = study.config.get(f"{command}.format", flags["format"])
+        document = build(study, **own_flags(flags))
+        site = site_for(study, format) if isinstance(report, CiReport) else None
+    publish(report, document, format, flags["output"], flags["quiet"], site)
+    return document
+
+
+def own_flags(flags: Flags) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if name not in _SHARED}
+
+
+@contextlib.contextmanager
+def studying(command: str, repo: str, flags: Flags) -> Iterator[Study]:
+    rev, cache, options = flags["rev"], not flags.get("no_cache"), cast(StudyOptions, flags)
+    with (
+        progress_display(flags["quiet"]) as progress,
+        open_study(repo, command, rev=rev, cache=cache, progress=progress, options=options) as study,
+    ):
+        yield study.warned(idle_globs(study))
