@@ -19,7 +19,7 @@ import numpy as np
 import bugrank
 from benchmarks.corpus import CORPUS, HELD_OUT, clone_of
 from bugrank.evaluation.measures import Order, measure
-from bugrank.evaluation.replay import Replay, horizons_ago, replay
+from bugrank.evaluation.replay import Replay, replay
 from bugrank.learn import LIISPOneSided
 from bugrank.ranking.builtin import builtin_weights
 from bugrank.ranking.levels import Level
@@ -37,7 +37,8 @@ ZOOKEEPER_UNTIL = 1_530_403_200  # 2018-07-01
 
 def replays(level: Level) -> Iterator[Replay]:
     for number in range(1, CUTOFFS + 1):
-        if (row := horizons_ago(level, number)) is not None and (found := replay(level, row)).buggy.sum() >= MIN_BUGGY:
+        row = level.history.horizons_ago(number)
+        if row is not None and (found := replay(level, row)).buggy.sum() >= MIN_BUGGY:
             yield found
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.corpus import CORPUS, HELD_OUT, clone_of
 from bugrank.common.settings import DEFAULT_CUTOFFS, DEFAULT_TOP
-from bugrank.evaluation.replay import Replay, horizons_ago, replay
+from bugrank.evaluation.replay import Replay, replay
 from bugrank.ranking.functions import worth_a_look
 from bugrank.study.study import Study, open_study
 
@@ -36,7 +36,7 @@ Figures = dict[str, float]
 
 def replays(study: Study, level_name: str) -> list[Replay]:
     level = study.level(level_name)
-    commits = (horizons_ago(level, count) for count in range(DEFAULT_CUTOFFS, 0, -1))
+    commits = (level.history.horizons_ago(count) for count in range(DEFAULT_CUTOFFS, 0, -1))
     return [replay(level, commit) for commit in commits if commit is not None]
 
 

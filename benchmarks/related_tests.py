@@ -18,7 +18,7 @@ from benchmarks.corpus import CORPUS, HELD_OUT, clone_of
 from bugrank.miners.history.companions import Companions
 from bugrank.miners.history.history import History
 from bugrank.miners.history.roles import Role
-from bugrank.miners.history.suite import Sign, sign_of
+from bugrank.miners.history.suite import PathSign, sign_of
 from bugrank.study.study import open_study
 
 OFFERED, FIXES_PER_CUTOFF = 3, 10
@@ -44,7 +44,7 @@ def newest_fixes(history: History) -> Iterator[Fix]:
     for commit in np.flatnonzero((history.fix_of >= 0) & (history.spread == 1))[::-1].tolist():
         changed = edits.old_path[work[edits.commit[work] == commit]].tolist()
         product = [paths[path] for path in changed if history.roles[path] == Role.PRODUCT]
-        tests = {paths[path] for path in changed if sign_of(paths[path]) in (Sign.NAME, Sign.FOLDER)}
+        tests = {paths[path] for path in changed if sign_of(paths[path]) in (PathSign.NAME, PathSign.FOLDER)}
         if len(product) == 1 and tests:
             yield Fix(int(history.landing[commit]), product[0], tests)
 

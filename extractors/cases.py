@@ -38,7 +38,6 @@ _TEST_MARK = re.compile(
 )
 _MARKS = re.compile(rb"(?:(?:@(?!testset)[\w.]+(?:\(.*?\)(?=\s|$))?|#?\[.*?\](?=\s|$))\s*)++")
 _FUNCTION_NAME = re.compile(rb"`([^`]+)`|\b(?!pub\b)(\w+)\s*[(<]")
-_TEST_MODULE = re.compile(rb"#\[cfg\((?:all\()?test\b|if\s*\(import\.meta\.vitest\)")
 _ENDS_A_BLOCK = re.compile(rb"[{}]|end\b")
 _LONGEST_HEAD = 5000
 
@@ -65,14 +64,6 @@ class Cases:
         self.statements = self._statements(content.split(b"\n"))
         self.statement_at = {statement.line: statement for statement in self.statements}
         self.declared = self._declared(_declaration(family_of(path)))
-
-    def test_modules(self) -> list[range]:
-        """Find the parts that are built only for tests, such as Rust's `#[cfg(test)] mod`."""
-        found = []
-        for at, statement in enumerate(self.statements):
-            if _TEST_MODULE.match(statement.text):
-                found.append(range(statement.line, self._end_of(self._after_marks(at))))
-        return found
 
     def _statements(self, lines: list[bytes]) -> list[Statement]:
         parts: dict[int, list[bytes]] = {}

@@ -93,10 +93,6 @@ def dialect_of(path: str) -> Dialect:
     return _BY_ENDING.get(ending_of(path), UNKNOWN)
 
 
-def dialect_for_parser(parser: str) -> Dialect:
-    return next(dialect for dialect in DIALECTS if dialect.parser == parser)
-
-
 def is_source(path: str) -> bool:
     return dialect_of(path).is_source
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from .days import DAY
-from .pairs import stable_order
 from .timeline import UNKNOWN_SIZE, Changes, Timeline, Versions
 
 HALF_LIVES = {"14d": 14.0, "60d": 60.0, "240d": 240.0, "960d": 960.0, "ever": np.inf}
@@ -121,7 +120,7 @@ def _keys(units: np.ndarray, values: np.ndarray | int) -> np.ndarray:
 
 def _surviving_shares(versions: Versions) -> np.ndarray:
     """For each version, how much of its unit's past still counts."""
-    order = stable_order(versions.unit)
+    order = np.argsort(versions.unit, kind="stable")
     before, after = order[:-1], order[1:]
     comparable = (versions.unit[before] == versions.unit[after]) & (versions.size[before] > 0)
     comparable &= versions.ranked[after] & (versions.size[after] != UNKNOWN_SIZE)

@@ -1,4 +1,4 @@
-"""Which tests a change added, altered or removed. Comments, layout, imports, moves and new names change none."""
+"""Which tests a change added or removed. Comments, layout, imports, moves and new names change none."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from bugrank.extractors.cases import Cases
 from bugrank.extractors.endings import family_of, is_source
 from bugrank.miners.history.roles import Role, conventional_role
-from bugrank.miners.history.suite import Sign, checks_something, sign_of
+from bugrank.miners.history.suite import PathSign, checks_something, sign_of
 
 DOCTESTS = "doctests"
 # By family, what a file with tests among its product code must hold. Elsewhere `test_connection` is no test.
@@ -40,12 +40,7 @@ class SuiteChange(NamedTuple):
     """Names of tests in one file. Code outside its named tests, such as a table of cases, has the file's name."""
 
     added: tuple[str, ...] = ()
-    altered: tuple[str, ...] = ()  # they gained or changed code, or were switched on
     removed: tuple[str, ...] = ()  # deleted, commented out or switched off
-
-    @property
-    def gained(self) -> tuple[str, ...]:
-        return self.added + self.altered
 
 
 class _Test(NamedTuple):
@@ -63,17 +58,17 @@ class _Test(NamedTuple):
 def suite_changes(files: Iterable[tuple[str, bytes | None, bytes | None]]) -> dict[str, SuiteChange]:
     """Compare the files of one change, so that a test that only moves between them is neither added nor removed."""
     versions = {path: (_tests_in(path, old or b""), _tests_in(path, new or b"")) for path, old, new in files}
-    gone = {path: _less(old, new) for path, (old, new) in versions.items()}
-    come = {path: _less(new, old) for path, (old, new) in versions.items()}
-    moved = {test.without_name() for tests in gone.values() for test in tests}
-    moved &= {test.without_name() for tests in come.values() for test in tests}
-    names_come = {test.name for tests in come.values() for test in tests if not test.switches}
+    left = {path: _less(old, new) for path, (old, new) in versions.items()}
+    entered = {path: _less(new, old) for path, (old, new) in versions.items()}
+    moved = {test.without_name() for tests in left.values() for test in tests}
+    moved &= {test.without_name() for tests in entered.values() for test in tests}
+    new_names = {test.name for tests in entered.values() for test in tests if not test.switches}
     found = {}
     for path in versions:
-        old, new = ([test for test in side[path] if test.without_name() not in moved] for side in (gone, come))
+        old, new = ([test for test in side[path] if test.without_name() not in moved] for side in (left, entered))
         change = _compare(old, new)
         # A test that is gone from here, while one of its name is new elsewhere, was moved and edited.
-        elsewhere = names_come - {test.name for test in come[path]}
+        elsewhere = new_names - {test.name for test in entered[path]}
         change = change._replace(removed=tuple(name for name in change.removed if name not in elsewhere))
         if any(change):
             found[path] = change
@@ -82,7 +77,7 @@ def suite_changes(files: Iterable[tuple[str, bytes | None, bytes | None]]) -> di
 
 def may_hold_tests(path: str) -> bool:
     """Tell by the path alone whether a file is worth reading for tests."""
-    return sign_of(path) is not Sign.NONE or _may_hold_inline_tests(path)
+    return sign_of(path) is not PathSign.NONE or _may_hold_inline_tests(path)
 
 
 def _may_hold_inline_tests(path: str) -> bool:
@@ -101,7 +96,7 @@ def _compare(old: list[_Test], new: list[_Test]) -> SuiteChange:
     earlier: dict[str, list[_Test]] = {}
     for test in old:
         earlier.setdefault(test.name, []).append(test)
-    added, altered, removed = [], [], []
+    added, removed = [], []
     for test in new:
         before = earlier[test.name].pop(0) if earlier.get(test.name) else None
         if before is None:
@@ -109,14 +104,12 @@ def _compare(old: list[_Test], new: list[_Test]) -> SuiteChange:
                 added.append(test.name)
         elif test.switches > before.switches and not _gains_code(before, test):
             removed.append(test.name)
-        elif test.switches < before.switches or (test.switches == before.switches and _gains_code(before, test)):
-            altered.append(test.name)
     removed += [test.name for tests in earlier.values() for test in tests if test.is_whole and not test.switches]
-    return SuiteChange(tuple(added), tuple(altered), tuple(removed))
+    return SuiteChange(tuple(added), tuple(removed))
 
 
 def _gains_code(old: _Test, new: _Test) -> bool:
-    """Wrapping a statement gives new lines, and dropping a row from a table a new statement. Neither gives both."""
+    """Ask for both a new line and a new statement: rewrapping gives only the first, a dropped row only the second."""
     return bool(Counter(new.lines) - Counter(old.lines) and Counter(new.statements) - Counter(old.statements))
 
 
@@ -128,12 +121,12 @@ def _tests_in(path: str, content: bytes) -> list[_Test]:
     if not is_source(path):
         lines = (line for line in content.split(b"\n") if not line.lstrip().startswith((b"#", b"//", b"<!--")))
         return _as_one_test(file_name, lines)
-    if sign is Sign.NONE:
+    if sign is PathSign.NONE:
         return _inline_tests(path, content)
     cases = Cases(path, content)
     declared = _declared(cases)
-    is_test = sign is Sign.NAME or (sign is Sign.FOLDER and (declared or checks_something(b"".join(cases.code))))
-    if not is_test:
+    is_test_by_content = sign is PathSign.FOLDER and (declared or checks_something(b"".join(cases.code)))
+    if sign is not PathSign.NAME and not is_test_by_content:
         return declared
     taken = {number for case in cases.declared for number in case.lines}
     rest = _test(cases, file_name, [number for number in range(len(cases.code)) if number not in taken])

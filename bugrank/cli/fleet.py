@@ -26,19 +26,7 @@ from bugrank.common.errors import BugrankError
 @options.role_options
 @options.cache_option
 @options.output_options()
-def command(
-    listing: Path,
-    output_dir: Path,
-    scheduler: str | None,
-    workers: int | None,
-    timeout: int,
-    refresh: bool,
-    no_cache: bool,
-    format: str | None,
-    output: Path | None,
-    quiet: bool,
-    **asked: Any,  # the fields of ScanOptions
-) -> None:
+def command(listing: Path, output_dir: Path, format: str | None, output: Path | None, **flags: Any) -> None:
     """Scan each path or URL in the file LIST, and rank their files together.
 
     DIR receives a result and a page for each repository, fleet.json and fleet.html. A rerun skips what
@@ -56,10 +44,12 @@ def command(
     from bugrank.fleet.run import Execution, run_fleet
     from bugrank.reports import fleet
 
-    if scheduler and workers:
+    if flags["scheduler"] and flags["workers"]:
         raise BugrankError("--workers sizes the local cluster, and --scheduler names another. Give one of them.")
-    scan_options = ScanOptions(**{name: value for name, value in asked.items() if value is not None})
-    execution = Execution(scheduler, workers, timeout, not no_cache, refresh)
+    quiet, cache = flags.pop("quiet"), not flags.pop("no_cache")
+    how = {name: flags.pop(name) for name in ("scheduler", "workers", "timeout", "refresh")}
+    execution = Execution(cache=cache, **how)
+    scan_options = ScanOptions(**{name: value for name, value in flags.items() if value is not None})
     with progress_display(quiet) as progress:
         document, skipped = run_fleet(listing, output_dir, scan_options, execution, progress)
     publish(fleet.REPORT, document, format, output, quiet)

@@ -44,26 +44,18 @@ def backtest_document(
     option = study.config.get
     if cutoffs is not None and tags is not None:
         raise BugrankError("--cutoffs and --tags contradict each other. Give one of them.")
-    return run_backtest(
-        study,
-        option("backtest.level", level, "file"),
-        option("backtest.by", by, "risk"),
-        option("backtest.top", top, DEFAULT_TOP),
-        option("backtest.cutoffs", cutoffs, DEFAULT_CUTOFFS),
-        option("backtest.tags", tags) if cutoffs is None else None,
-    )
-
-
-def run_backtest(study: Study, level_name: str, by: str, k: int, cutoffs: int, tags: str | None) -> BacktestDocument:
+    level_name = option("backtest.level", level, "file")
+    by = str(option("backtest.by", by, "risk"))
+    k = option("backtest.top", top, DEFAULT_TOP)
+    tags = option("backtest.tags", tags) if cutoffs is None else None
+    spaced = option("backtest.cutoffs", cutoffs, DEFAULT_CUTOFFS)
     history, horizon, of_changes = study.history, study.settings.horizon, level_name == CHANGE_LEVEL
     if of_changes and by != "risk":
         raise BugrankError("changes are ranked by their chance alone. Leave out --by.")
     warnings = _other_model_warnings(study) if of_changes else []
-    level = None if of_changes else study.level(level_name)
+    units = None if of_changes else study.level(level_name)
     # Changes land during one horizon, and their fixes during the next.
-    commits = (
-        _tagged_commits(history, tags) if tags else _spaced_commits(history, cutoffs, first=2 if of_changes else 1)
-    )
+    commits = _tagged_commits(history, tags) if tags else _spaced_commits(history, spaced, first=2 if of_changes else 1)
     if not commits:
         raise BugrankError(
             f"the history is shorter than {'twice ' if of_changes else ''}the horizon of {horizon} days, so "
@@ -72,11 +64,8 @@ def run_backtest(study: Study, level_name: str, by: str, k: int, cutoffs: int, t
     results, times = [], []
     for number, commit in enumerate(sorted(commits), 1):
         study.progress(f"Replaying cut-off {number} of {len(commits)}")
-        if (
-            found := _of_units(level, commit, commits[commit], by, k)
-            if level
-            else _of_changes(study, commit, commits[commit], k)
-        ):
+        tag = commits[commit]
+        if found := _of_units(units, commit, tag, by, k) if units else _of_changes(study, commit, tag, k):
             results.append(found)
             times.append(int(history.clock[commit]))
     if not results:
@@ -99,7 +88,7 @@ def run_backtest(study: Study, level_name: str, by: str, k: int, cutoffs: int, t
         "k": k,
         "cutoffs": results,
         "summary": _summary(results, by, independent),
-        "warnings": all_warnings(study, warnings, level),
+        "warnings": all_warnings(study, warnings, units),
     }
 
 

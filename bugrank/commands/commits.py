@@ -23,8 +23,7 @@ def commit_rows(history: History) -> list[CommitRow]:
     """Describe the commits, newest first."""
     log, verdicts, folder = history.log, history.verdicts, history.repository.folder
     edits, messages = log.edits, log.messages
-    paths = np.where(edits.new_path >= 0, edits.new_path, edits.old_path)
-    files, marked = (_by_commit(history, edits.commit, paths), _marked(history))
+    files, marked = _by_commit(history, edits.commit, edits.path), _marked(history)
     reasons = fixes.explain_all(messages, history.settings.fix_pattern)
     is_fix = verdicts.is_fix.tolist()
     rows: list[CommitRow] = []

@@ -12,7 +12,7 @@ from bugrank.miners.history.companions import Companions
 from bugrank.miners.history.experts import Experts
 from bugrank.miners.history.file_past import describe_commits, fixes_of
 from bugrank.miners.history.history import History
-from bugrank.miners.history.roles import Finding, Role
+from bugrank.miners.history.roles import Role, RoleFinding
 from bugrank.miners.lines.cause_rows import origins_in_file
 from bugrank.ranking.functions import riskiest_functions
 from bugrank.ranking.levels import Level
@@ -105,7 +105,7 @@ def _with_ranked_paths(history: History, path: str) -> Iterator[str]:
     return (other for other in tree if other == path or history.role_rules.of(other) is Role.PRODUCT)
 
 
-def _why_not_ranked(path: str, finding: Finding) -> NotRanked:
+def _why_not_ranked(path: str, finding: RoleFinding) -> NotRanked:
     if finding.role is Role.EXCLUDED:
         return {
             "role": "excluded",

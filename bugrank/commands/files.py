@@ -8,7 +8,7 @@ from bugrank.common.wording import valid_text
 from bugrank.documents.files import FileRow, FilesDocument
 from bugrank.documents.scan import Reading
 from bugrank.miners.history.history import History
-from bugrank.miners.history.roles import Finding, Role
+from bugrank.miners.history.roles import Role, RoleFinding
 from bugrank.study.envelope import all_warnings, head
 from bugrank.study.study import Study
 
@@ -34,7 +34,7 @@ def reading_of(history: History) -> Reading:
     }
 
 
-def _findings(history: History) -> dict[str, Finding]:
+def _findings(history: History) -> dict[str, RoleFinding]:
     repository = history.repository
     paths = (path for path in repository.tree(history.revision) if path.startswith(repository.folder))
     return {path: history.role_rules.finding(path) for path in paths}

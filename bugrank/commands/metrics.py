@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, cast
 
 from bugrank.common.errors import BugrankError
@@ -10,13 +10,12 @@ from bugrank.common.settings import ROWS_KEY
 from bugrank.common.wording import count, valid_text
 from bugrank.documents import unit_list
 from bugrank.documents.metrics import COLUMNS, HistoryMetrics, MetricsDocument, MetricsRow
-from bugrank.extractors.code import MAX_PARSED_BYTES, FileMetrics, Unit
+from bugrank.extractors.code import MAX_PARSED_BYTES, FileMetrics, Unit, measure_many
 from bugrank.extractors.days import DAY
-from bugrank.miners.git.blobs import ContentReader
+from bugrank.miners.git.blobs import BlobMemo, ContentReader, Sources
 from bugrank.miners.git.repository import MAX_BLOB_BYTES, UNSHALLOW
 from bugrank.miners.history.roles import Role, Roles
 from bugrank.miners.history.roles.contents import read_contents
-from bugrank.miners.units.measuring import measure_blobs
 from bugrank.study.envelope import all_warnings, head, head_without_history
 from bugrank.study.study import Study
 
@@ -33,7 +32,7 @@ def metrics_document(
     repository = study.repository
     blobs = _product_blobs(study)
     sizes = dict(zip(blobs, repository.blob_sizes([blob.encode() for blob in blobs.values()]), strict=True))
-    measured = measure_blobs(repository, blobs, study.cache, study.progress)
+    measured = _measure(study, blobs)
     warnings = _unmeasured(measured, sizes, level)
     # Only files need the history, which a clone of depth 1 does not have.
     with_history = level == "file" and study.revision not in repository.shallow
@@ -58,6 +57,18 @@ def metrics_document(
         **unit_list(level, rows[:top]),
         "warnings": all_warnings(study, warnings) if with_history else [*study.warnings, *warnings],
     }
+
+
+def _measure(study: Study, blobs: Mapping[str, str]) -> dict[str, FileMetrics]:
+    """Measure each path's blob, leaving out those that cannot be read."""
+
+    def work(sources: Sources) -> Iterator[object]:
+        for done, file in enumerate(measure_many(sources), 1):
+            study.progress(f"Measuring code: {done:,} of up to {len(blobs):,} files")
+            yield file.to_json()
+
+    found = BlobMemo(study.repository, study.cache, "code", 20_000).results(blobs, work)
+    return {path: FileMetrics.from_json(saved) for path, saved in found.items()}
 
 
 def _row(level: str, path: str, code: FileMetrics | Unit | None, others: Mapping[str, int | None]) -> MetricsRow:

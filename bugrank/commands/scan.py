@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from bugrank.common.settings import DEFAULT_CUTOFFS, DEFAULT_TOP
 from bugrank.documents import unit_list
 from bugrank.documents.scan import ScanDocument
-from bugrank.study.answers import remembered
 from bugrank.study.envelope import all_warnings, head
 from bugrank.study.study import Study
 
@@ -26,24 +25,27 @@ def scan_document(
     option = study.config.get
     rows = study.config.limit("scan.top", top, all_rows, DEFAULT_TOP)
     question = (option("scan.level", level, "file"), option("scan.by", by, "risk"), rows)
-    return remembered(study, ["scan", *question], lambda: _scan(study, *question))
+    return study.remembered(["scan", *question], lambda: _scan(study, *question))
 
 
 def overview_document(
     study: Study, top: int | None = None, all_rows: bool = False, level: str | None = None, by: str | None = None
 ) -> ScanDocument:
-    """The scan, with all that its HTML report shows under "overview"."""
+    """Give the scan, with all that its HTML report shows under "overview"."""
     document = scan_document(study, top, all_rows, level, by)
-    question = (document["level"], document["by"], study.config.get("gate.tags", default=[]))
+    level_name, order = document["level"], document["by"]
+    question = (level_name, order, study.config.get("gate.tags", default=[]))
 
     def answer() -> ScanDocument:
-        from bugrank.commands.backtest import run_backtest
+        from bugrank.commands.backtest import backtest_document
         from bugrank.study.overview import overview
 
-        backtest = partial(run_backtest, study, document["level"], document["by"], DEFAULT_TOP, DEFAULT_CUTOFFS, None)
+        backtest = partial(
+            backtest_document, study, DEFAULT_TOP, DEFAULT_CUTOFFS, None, document["level"], document["by"]
+        )
         return {**document, "overview": overview(study, *question, backtest)}
 
-    return remembered(study, ["overview", *question, document, study.repository.tags()], answer)
+    return study.remembered(["overview", *question, document, study.repository.tags()], answer)
 
 
 def _scan(study: Study, level_name: str, by: str, top: int | None) -> ScanDocument:

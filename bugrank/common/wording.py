@@ -23,6 +23,10 @@ def percent(probability: float) -> str:
     return "<1%" if rounded < 1 else ">99%" if rounded > 99 else f"{rounded}%"
 
 
+def line_span(line: int, end_line: int) -> str:
+    return f"{line}-{end_line}" if end_line > line else str(line)
+
+
 def line_range(line: int, end_line: int) -> str:
     return f"lines {line}-{end_line}" if end_line > line else f"line {line}"
 

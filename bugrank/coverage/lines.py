@@ -68,10 +68,9 @@ class Coverage:
         """Read reports about a revision's files."""
         tree = repository.tree(revision)
         manifests = [path for path in tree if path.rpartition("/")[2] == "go.mod"]
-        contents = repository.read_blobs(tree[path] for path in manifests)
         modules: dict[str, str] = {}
-        for path, (_, content) in zip(manifests, contents, strict=True):
-            found = _GO_MODULE.search(content or b"")
+        for path, content in repository.read_files(revision, manifests):
+            found = _GO_MODULE.search(content)
             module, folder = found[1].decode(errors="replace") if found else "", path.removesuffix("go.mod")
             # Test data can repeat a module's name, further down.
             if module and len(folder) <= len(modules.get(module, folder)):

@@ -4,14 +4,12 @@ from typing import TypedDict
 
 from bugrank.documents import StudyDocument
 from bugrank.documents.backtest import ModelSummary
+from bugrank.documents.causes import DatedCommit
 from bugrank.documents.scan import OpenBug, RiskyFunction, State
 
 
-class Commit(TypedDict):
-    sha: str
-    landed: str
+class Commit(DatedCommit):
     author: str
-    subject: str
     issues: list[str]
 
 

@@ -51,13 +51,9 @@ def replay(level: Level, commit: int, ranking: Ranking | None = None) -> Replay:
     return Replay(ranking, rows, np.isin(ranking.today.units[rows], fixed_after(level, commit, ranking.today.date)))
 
 
-def horizons_ago(level: Level, count: int) -> int | None:
-    return level.history.horizons_ago(count)
-
-
 def last_horizon_check(level: Level, by: str, k: int, ranking_at: Callable[[int], Ranking]) -> Check | None:
     """Count the hits among the top k of one horizon ago, beside the baselines'."""
-    commit = horizons_ago(level, 1)
+    commit = level.history.horizons_ago(1)
     if commit is None or not len((replayed := replay(level, commit, ranking_at(commit))).rows):
         return None
     k = min(k, len(replayed.rows))

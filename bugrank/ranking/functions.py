@@ -50,16 +50,14 @@ class _Function:
         return _SIZE_WEIGHT * math.log1p(self.size) + math.log1p(2 * self.heat)
 
 
-def riskiest_functions(
-    history: History, paths: Sequence[str], limit: int = 1, cache: Cache | None = None
-) -> dict[str, list[RiskyFunction]]:
-    """For each path, up to `limit` functions, riskiest first: name, line, end_line and reasons.
+def riskiest_functions(history: History, paths: Sequence[str], limit: int) -> dict[str, list[RiskyFunction]]:
+    """List up to `limit` functions of each file, riskiest first.
 
     A file that is absent, has no functions or cannot be parsed has an empty list.
     """
     return {
         path: [_described(history, function, functions) for function in functions[:limit]]
-        for path, functions in _ranked(history, paths, cache or Cache(None)).items()
+        for path, functions in _ranked(history, paths, Cache(None)).items()
     }
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from bugrank.common.cache import Cache
 from bugrank.common.progress import Progress
 from bugrank.common.wording import count, iso_time, plural_of, valid_text
 from bugrank.extractors.timeline import Changes, Timeline
-from bugrank.miners.git.blobs import LineCounter
 from bugrank.miners.history.file_timeline import file_timeline
 from bugrank.miners.history.history import History
 
@@ -30,48 +29,31 @@ class Place(NamedTuple):
     end_line: int = 1
 
 
-class Level(Protocol):
-    name: str
-    history: History
-
-    @property
-    def timeline(self) -> Timeline: ...
-
-    def places(self, versions: np.ndarray) -> list[Place]:
-        """Find where these versions of the timeline are. They must be current at this revision."""
-
-    def until(self, commit: int, as_check: bool = False) -> Level:
-        """This level as a scan of an earlier main-line commit would see it.
-
-        `as_check` leaves out the older diffs that such a scan would read only for a check of its own.
-        """
-
-    def changes_after(self, commit: int) -> Changes:
-        """Holds at least the changes of the horizon after that commit, with the unit numbers of `until(commit)`."""
-
-    def warnings(self) -> list[str]: ...
-
-
 class FileLevel:
+    """Files. UnitLevel has the same methods."""
+
     name = "file"
 
-    def __init__(self, history: History, counter: LineCounter) -> None:
-        self.history, self._counter = history, counter
+    def __init__(self, history: History) -> None:
+        self.history = history
 
     @cached_property
     def timeline(self) -> Timeline:
         return file_timeline(self.history)
 
     def places(self, versions: np.ndarray) -> list[Place]:
+        """Find where these versions of the timeline are. They must be current at this revision."""
         tree = self.history.repository.tree(self.history.revision)
         paths = [self.history.log.paths[path] for path in self.timeline.versions.path[versions].tolist()]
-        lines = self._counter.count({path: tree[path] for path in paths})
+        lines = self.history.contents.count_lines({path: tree[path] for path in paths})
         return [Place(path, lines[path]) for path in paths]
 
     def until(self, commit: int, as_check: bool = False) -> FileLevel:
-        return FileLevel(self.history.until(commit), self._counter)
+        """Give this level as a scan of an earlier main-line commit would see it."""
+        return FileLevel(self.history.until(commit))
 
     def changes_after(self, commit: int) -> Changes:
+        """Give at least the changes of the horizon after that commit, with the unit numbers of `until(commit)`."""
         return self.timeline.changes
 
     def warnings(self) -> list[str]:
@@ -98,6 +80,7 @@ class UnitLevel:
         return [Place(path, shape.lines, shape.name, shape.spans[0][0], shape.spans[-1][1]) for path, shape in found]
 
     def until(self, commit: int, as_check: bool = False) -> UnitLevel:
+        """`as_check` leaves out the older diffs that a scan of that commit would read only for a check of its own."""
         return UnitLevel(self.history.until(commit), self._miner, as_check)
 
     def changes_after(self, commit: int) -> Changes:
@@ -116,9 +99,12 @@ class UnitLevel:
         return found
 
 
+Level = FileLevel | UnitLevel
+
+
 def open_level(history: History, name: str, cache: Cache, progress: Progress) -> Level:
     if name == "file":
-        return FileLevel(history, history.contents)
+        return FileLevel(history)
     from bugrank.miners.units.miner import UnitMiner
 
     return UnitLevel(history, UnitMiner(history, name, cache, progress))

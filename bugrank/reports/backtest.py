@@ -4,7 +4,7 @@ from bugrank.common.settings import CHANGE_LEVEL
 from bugrank.common.wording import count
 from bugrank.documents.backtest import BacktestDocument, Lead
 from bugrank.reports.formats import Report, Screen, Sheet
-from bugrank.reports.notebook import Table, View
+from bugrank.reports.notebook import Excerpt, View
 from bugrank.reports.sentences import lead_sentence, ranker_name
 
 _COLUMNS = {
@@ -75,7 +75,7 @@ def view(backtest: BacktestDocument) -> View:
     summary = backtest["summary"]
     rows = [{"ranker": ranker_name(name), **means} for name, means in summary["rankers"].items()]
     headline = f"{_headline(backtest)}: the mean of {count(len(backtest['cutoffs']), 'cut-off')}"
-    return View([headline, _lead(summary["lead"])], [Table("summary", rows, ["ranker", *_columns(backtest)])])
+    return View([headline, _lead(summary["lead"])], [Excerpt("summary", rows, ["ranker", *_columns(backtest)])])
 
 
 REPORT = Report(_draw, _sheet)

@@ -1,10 +1,10 @@
 """The report of `bugrank causes`."""
 
-from bugrank.common.wording import count, percent, shortened
+from bugrank.common.wording import count, line_span, percent, shortened
 from bugrank.documents.causes import Cause, CausesDocument, DatedCommit, FixRow
 from bugrank.reports.formats import Report, Screen, Sheet
 from bugrank.reports.links import SHORT_ID
-from bugrank.reports.notebook import Table, View
+from bugrank.reports.notebook import Excerpt, View
 
 _INDENT = 6
 _PLACES_SHOWN, _OTHERS_SHOWN = 3, 4
@@ -49,10 +49,7 @@ def _facts(fix: FixRow, cause: Cause) -> list[str]:
 
 
 def _places(fix: FixRow) -> list[str]:
-    return [
-        f"{place['path']}:{place['line']}" + (f"-{place['end_line']}" if place["end_line"] > place["line"] else "")
-        for place in fix["lines"]
-    ]
+    return [f"{place['path']}:{line_span(place['line'], place['end_line'])}" for place in fix["lines"]]
 
 
 def _summary(document: CausesDocument) -> list[str]:
@@ -89,8 +86,8 @@ def cause_rows(document: CausesDocument) -> list[dict[str, object]]:
 def view(document: CausesDocument) -> View:
     columns = ["fix", "sha", "subject", "source", "confidence", "lived_days", "release"]
     causes = [{**row, "fix": str(row["fix"])[:SHORT_ID]} for row in cause_rows(document)]
-    fixes = Table("fixes", document["fixes"], ["sha", "landed", "subject"])
-    return View(_summary(document), [fixes, Table("causes", causes, columns)])
+    fixes = Excerpt("fixes", document["fixes"], ["sha", "landed", "subject"])
+    return View(_summary(document), [fixes, Excerpt("causes", causes, columns)])
 
 
 REPORT = Report(_draw, _sheet)

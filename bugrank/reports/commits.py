@@ -3,7 +3,7 @@
 from bugrank.common.wording import count, shortened
 from bugrank.documents.commits import CommitRow, CommitsDocument
 from bugrank.reports.formats import Report, Screen, Sheet
-from bugrank.reports.notebook import Table, View
+from bugrank.reports.notebook import Excerpt, View
 
 
 def _draw(screen: Screen, document: CommitsDocument) -> None:
@@ -23,7 +23,7 @@ def _tally(commits: list[CommitRow]) -> str:
 
 def view(document: CommitsDocument) -> View:
     commits = document["commits"]
-    return View([_tally(commits)], [Table("commits", commits, ["sha", "landed", "subject", "fix", "reason"])])
+    return View([_tally(commits)], [Excerpt("commits", commits, ["sha", "landed", "subject", "fix", "reason"])])
 
 
 REPORT = Report(_draw, lambda document: Sheet(CommitRow.__annotations__, document["commits"]))

@@ -5,7 +5,7 @@ from collections import Counter
 from bugrank.common.wording import count
 from bugrank.documents.dataset import DatasetDocument
 from bugrank.reports.formats import Report, Screen, Sheet
-from bugrank.reports.notebook import Table, View
+from bugrank.reports.notebook import Excerpt, View
 
 
 def _draw(screen: Screen, document: DatasetDocument) -> None:
@@ -25,7 +25,7 @@ def view(dataset: DatasetDocument) -> View:
     headline = ", ".join([count(len(samples), "file version"), *labels])
     # A path is as it was at its date, so it gets no link at today's revision.
     rows = [{**row, "date": row["date"][:10], "file": row["path"]} for row in samples]
-    return View([headline], [Table("samples", rows, ["date", "file", "label", "version", "weight"])])
+    return View([headline], [Excerpt("samples", rows, ["date", "file", "label", "version", "weight"])])
 
 
 REPORT = Report(_draw, lambda dataset: Sheet(dataset["columns"], dataset["samples"]))

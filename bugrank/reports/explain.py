@@ -7,7 +7,7 @@ from bugrank.common.wording import count, one_line, percent, shortened
 from bugrank.documents.explain import Commit, Expert, ExplainDocument, NotRanked, PartnerRow, PastFix, TracedFix
 from bugrank.documents.scan import OpenBug
 from bugrank.reports.formats import Report, Screen, Sheet
-from bugrank.reports.notebook import Table, View
+from bugrank.reports.notebook import Excerpt, View
 from bugrank.reports.sentences import SUSPECT, chance_of_fix, chance_style, model_sentence
 
 CSV_COLUMNS = ("section", "item", "value", "date", "detail")
@@ -26,32 +26,27 @@ def _draw(screen: Screen, file: ExplainDocument, every_row: bool = False) -> Non
     _draw_fixes(screen, file["fixes"], None if every_row else FIXES_SHOWN)
     _draw_origins(screen, file["origins"], None if every_row else _ORIGINS_SHOWN)
     if file["functions"]:
-        _heading(screen, "Riskiest functions")
+        screen.heading("Riskiest functions")
     for function in file["functions"]:
         _entry(screen, function["name"], f"lines {function['line']}-{function['end_line']}")
         screen.facts(function["reasons"], 4, "dim")
     if file["changes_with"]:
-        _heading(screen, "Changes with")
+        screen.heading("Changes with")
     for partner in file["changes_with"]:
         _entry(screen, partner["path"], _shared(partner))
     if file["tests"] or not file["not_ranked"]:
-        _heading(screen, "Tests to run")
+        screen.heading("Tests to run")
         for test in file["tests"]:
             _entry(screen, test["path"], test["why"])
         if not file["tests"]:
             screen.paragraph("None is named after it, or usually changes with it.", 2)
     if file["experts"]:
-        _heading(screen, "Who knows it best")
+        screen.heading("Who knows it best")
     for expert in file["experts"]:
         _entry(screen, expert["name"], _record(expert))
     if file["model"]:
         screen.line()
         screen.paragraph(f"{model_sentence(file['model'])} `bugrank backtest` shows how far to trust it.")
-
-
-def _heading(screen: Screen, title: str) -> None:
-    screen.line()
-    screen.paragraph(title, style="bold")
 
 
 def _entry(screen: Screen, name: str, detail: str) -> None:
@@ -97,7 +92,7 @@ def _draw_standing(screen: Screen, file: ExplainDocument) -> None:
     by_verdict: dict[str, list[str]] = {}
     for factor in file["factors"]:
         by_verdict.setdefault(_verdict(factor["effect"]), []).append(factor["fact"])
-    _heading(screen, "Why, against a typical file here")
+    screen.heading("Why, against a typical file here")
     for verdict, facts in by_verdict.items():
         for fact in facts:
             screen.labelled(f"  {verdict:<17}", fact)
@@ -112,7 +107,7 @@ def _verdict(effect: float) -> str:
 
 def _draw_bugs(screen: Screen, bugs: list[OpenBug], limit: int | None) -> None:
     if bugs:
-        _heading(screen, count(len(bugs), "open bug that names it", "open bugs that name it"))
+        screen.heading(count(len(bugs), "open bug that names it", "open bugs that name it"))
     for bug in bugs[:limit]:
         screen.paragraph(f"{bug['key']}: {bug['title']}", 2, "red")
     _more(screen, 2, len(bugs) - len(bugs[:limit]))
@@ -120,14 +115,14 @@ def _draw_bugs(screen: Screen, bugs: list[OpenBug], limit: int | None) -> None:
 
 def _draw_fixes(screen: Screen, fixes: list[PastFix], limit: int | None) -> None:
     if not fixes:
-        _heading(screen, "No fix has changed it")
+        screen.heading("No fix has changed it")
         return
     # The number is the one that the ranking, its page and `bugrank metrics` count.
     counted = [fix for fix in fixes if fix["counted"]]
     title = count(len(counted), "fix")
     if others := len(fixes) - len(counted):
         title += f", and {others:,} more that the ranking does not count"
-    _heading(screen, f"{title}, newest first" if len(fixes) > 1 else title)
+    screen.heading(f"{title}, newest first" if len(fixes) > 1 else title)
     shown, years = fixes[:limit], Counter(int(fix["landed"][:4]) for fix in counted)
     if len(fixes) > FIXES_SHOWN and len(years) > 1:
         recent = range(max(years), min(years) - 1, -1)[:_YEARS_SHOWN]
@@ -143,7 +138,7 @@ def _draw_fixes(screen: Screen, fixes: list[PastFix], limit: int | None) -> None
 
 def _draw_origins(screen: Screen, origins: list[TracedFix], limit: int | None) -> None:
     if origins:
-        _heading(screen, "Where its last bugs came from")
+        screen.heading("Where its last bugs came from")
     for traced in origins[:limit]:
         commits, fix, cause = traced["introduced_by"], traced["fix"][:10], traced["cause"]
         changed = f"changed {count(traced['lines'], 'line')}" if traced["lines"] else "changed no line that was there"
@@ -201,13 +196,13 @@ def view(file: ExplainDocument) -> View:
     standing = [f"Not ranked: {reason['why']}."] if reason else _standing_sentences(file)
     factors = [{"fact": factor["fact"], "effect": _verdict(factor["effect"])} for factor in file["factors"]]
     tables = [
-        Table("factors", factors, ["effect", "fact"]),
-        Table("open_bugs", file["open_bugs"], ["key", "title"]),
-        Table("fixes", file["fixes"], ["sha", "landed", "subject", "counted"]),
-        Table("functions", file["functions"], ["name", "line", "reasons"], file["path"]),
-        Table("changes_with", file["changes_with"], ["path", "together", "commits"]),
-        Table("tests", file["tests"], ["path", "why"]),
-        Table("experts", file["experts"], ["name", "commits", "last_change"]),
+        Excerpt("factors", factors, ["effect", "fact"]),
+        Excerpt("open_bugs", file["open_bugs"], ["key", "title"]),
+        Excerpt("fixes", file["fixes"], ["sha", "landed", "subject", "counted"]),
+        Excerpt("functions", file["functions"], ["name", "line", "reasons"], file["path"]),
+        Excerpt("changes_with", file["changes_with"], ["path", "together", "commits"]),
+        Excerpt("tests", file["tests"], ["path", "why"]),
+        Excerpt("experts", file["experts"], ["name", "commits", "last_change"]),
     ]
     return View([file["path"], *standing], tables)
 

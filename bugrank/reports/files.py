@@ -5,7 +5,7 @@ from itertools import groupby
 from bugrank.common.wording import count
 from bugrank.documents.files import FileRow, FilesDocument
 from bugrank.reports.formats import Report, Screen, Sheet
-from bugrank.reports.notebook import Table, View
+from bugrank.reports.notebook import Excerpt, View
 
 
 def _group_of(file: FileRow) -> tuple[bool, str, str]:
@@ -28,7 +28,7 @@ def _tally(files: list[FileRow]) -> str:
 
 
 def view(document: FilesDocument) -> View:
-    return View([_tally(document["files"])], [Table("files", document["files"], list(FileRow.__annotations__))])
+    return View([_tally(document["files"])], [Excerpt("files", document["files"], list(FileRow.__annotations__))])
 
 
 REPORT = Report(_draw, lambda document: Sheet(FileRow.__annotations__, document["files"]))

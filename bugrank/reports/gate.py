@@ -1,6 +1,6 @@
 """The report of `bugrank gate`."""
 
-from bugrank.common.wording import count, one_line, percent, without_parameters
+from bugrank.common.wording import count, line_span, one_line, percent, without_parameters
 from bugrank.documents.gate import BlockingChange, ChangeRow, GateDocument, risks_of
 from bugrank.documents.review import Judged, PlaceRow
 from bugrank.documents.site import Site
@@ -8,7 +8,7 @@ from bugrank.reports.formats import CiReport, Screen, Sheet, markdown
 from bugrank.reports.formats.findings import Finding, Findings, Rule, Severity
 from bugrank.reports.formats.markdown import code, prose
 from bugrank.reports.links import SHORT_ID, Links
-from bugrank.reports.notebook import Table, View
+from bugrank.reports.notebook import Excerpt, View
 from bugrank.reports.sentences import joined
 
 _INDENT = 13
@@ -91,7 +91,7 @@ def _title(gate: GateDocument, row: ChangeRow) -> str:
 
 
 def _place(place: PlaceRow) -> str:
-    lines = f"{place['line']}-{place['end_line']}" if place["end_line"] > place["line"] else place["line"]
+    lines = line_span(place["line"], place["end_line"])
     inside = f" in {without_parameters(place['name'])}" if place["name"] else ""
     return f"{place['path']}:{lines}{inside}{_never_ran(place)}"
 
@@ -217,8 +217,8 @@ def _finding(gate: GateDocument, row: BlockingChange) -> Finding:
 
 def view(gate: GateDocument) -> View:
     change = ["rank", "probability", "sha", "subject", "path"]
-    blocking = Table("blocking", gate["blocking"], [*change, "reasons", "todo"])
-    return View([_headline(gate)], [blocking, Table("cleared", gate["cleared"], [*change, "why"])])
+    blocking = Excerpt("blocking", gate["blocking"], [*change, "reasons", "todo"])
+    return View([_headline(gate)], [blocking, Excerpt("cleared", gate["cleared"], [*change, "why"])])
 
 
 REPORT = CiReport(table=_draw, csv=_sheet, markdown=_markdown, html=_html, findings=_findings)

@@ -6,7 +6,7 @@ from bugrank.common.wording import count, one_line, without_parameters
 from bugrank.documents import rows_of
 from bugrank.documents.metrics import COLUMNS, MetricsDocument, MetricsRow
 from bugrank.reports.formats import Report, Screen, Sheet
-from bugrank.reports.notebook import Table, View
+from bugrank.reports.notebook import Excerpt, View
 
 _OF_CODE = {"complexity": "cyclo-\nmatic", "cognitive": "cogni-\ntive", "code_lines": "code\nlines"}
 _TITLES = {
@@ -74,7 +74,7 @@ def _tail(text: str, room: int) -> str:
 
 def view(metrics: MetricsDocument) -> View:
     name = [] if metrics["level"] == "file" else ["name"]
-    return View([_headline(metrics)], [Table("files", rows_of(metrics), [*name, "path", *_TITLES[metrics["level"]]])])
+    return View([_headline(metrics)], [Excerpt("files", rows_of(metrics), [*name, "path", *_TITLES[metrics["level"]]])])
 
 
 REPORT = Report(_draw, lambda metrics: Sheet(COLUMNS[metrics["level"]], rows_of(metrics)))

@@ -12,7 +12,7 @@ ROWS_SHOWN = 10
 _TITLES = {"probability": "chance", "sha": "commit"}
 
 
-class Table(NamedTuple):
+class Excerpt(NamedTuple):
     """Some columns of a document's list. Those named path, line, sha, subject and key become links."""
 
     name: str  # of the result's attribute that has all of it
@@ -23,7 +23,7 @@ class Table(NamedTuple):
 
 class View(NamedTuple):
     sentences: Sequence[str]  # the first is the headline
-    tables: Sequence[Table]
+    tables: Sequence[Excerpt]
 
 
 def render(view: View, links: Links, warnings: Sequence[str]) -> str:
@@ -42,7 +42,7 @@ def render(view: View, links: Links, warnings: Sequence[str]) -> str:
     return html.fragment("notebook.html", links=links, sentences=view.sentences, warnings=warnings, tables=tables)
 
 
-def _cell(table: Table, row: Mapping[str, Any], column: str, links: Links) -> list[Piece]:
+def _cell(table: Excerpt, row: Mapping[str, Any], column: str, links: Links) -> list[Piece]:
     value = row.get(column)
     if value is None:
         return []

@@ -7,7 +7,7 @@ from bugrank.reports import review_sentences as say
 from bugrank.reports.formats import CiReport, Screen, Sheet
 from bugrank.reports.formats.terminal import Span
 from bugrank.reports.links import SHORT_ID
-from bugrank.reports.notebook import Table, View
+from bugrank.reports.notebook import Excerpt, View
 from bugrank.reports.review_comment import comment
 from bugrank.reports.review_findings import findings
 from bugrank.reports.sentences import chance_style
@@ -33,14 +33,9 @@ def _draw(screen: Screen, review: ReviewDocument) -> None:
         screen.paragraph(f"Track record: {say.track_record(review)}", style="dim")
 
 
-def _heading(screen: Screen, title: str) -> None:
-    screen.line()
-    screen.line((title, "bold"))
-
-
 def _changes(screen: Screen, review: ReviewDocument) -> None:
     if changes := say.riskiest_changes(review):
-        _heading(screen, "Riskiest changes")
+        screen.heading("Riskiest changes")
     for change in changes:
         mark = f"  [{word}]" if (word := say.standing(change)) else ""
         subject = shortened(change["subject"] or "", max(screen.width - 19 - len(mark), 20))
@@ -58,7 +53,7 @@ def _changes(screen: Screen, review: ReviewDocument) -> None:
 
 def _reading(screen: Screen, review: ReviewDocument) -> None:
     if review["places"]:
-        _heading(screen, f"What to read, in this order: {say.reading_size(review)}")
+        screen.heading(f"What to read, in this order: {say.reading_size(review)}")
     for place in review["places"]:
         spans: list[Span] = [f"{place['rank']:>3}  ", (say.location(place), "cyan")]
         is_explained = place["rank"] <= _PLACES_EXPLAINED
@@ -77,7 +72,7 @@ def _reading(screen: Screen, review: ReviewDocument) -> None:
 
 def _notes(screen: Screen, review: ReviewDocument) -> None:
     if notes := review["notes"]:
-        _heading(screen, "Notes")
+        screen.heading("Notes")
     # With --all, nothing is left out.
     shown = notes if review["budget"] is None else notes[:_NOTES_SHOWN]
     for note in shown:
@@ -89,11 +84,11 @@ def _notes(screen: Screen, review: ReviewDocument) -> None:
 
 def _helpers(screen: Screen, review: ReviewDocument) -> None:
     if review["tests"]:
-        _heading(screen, "Tests to run")
+        screen.heading("Tests to run")
     for test in review["tests"]:
         screen.line(f"  {test['path']}", (" (changed)" if test["changed"] else "", "dim"))
     if review["reviewers"]:
-        _heading(screen, "Who could review")
+        screen.heading("Who could review")
     for reviewer in review["reviewers"]:
         screen.line(f"  {reviewer['name']}", (f": {reviewer['why']}", "dim"))
 
@@ -116,12 +111,12 @@ def view(review: ReviewDocument) -> View:
     places = [{**place, "never_ran": say.never_ran(place)} for place in review["places"]]
     columns = ["rank", "path", "line", "name", "reasons"]
     tables = [
-        Table("places", places, [*columns, "never_ran"] if is_measured else columns),
-        Table("notes", review["notes"], ["kind", "path", "text"]),
-        Table("changes", review["changes"], ["probability", "sha", "subject", "blocks"]),
-        Table("commits", review["commits"], ["probability", "sha", "subject"]),
-        Table("tests", review["tests"], ["path", "why"]),
-        Table("reviewers", review["reviewers"], ["name", "why"]),
+        Excerpt("places", places, [*columns, "never_ran"] if is_measured else columns),
+        Excerpt("notes", review["notes"], ["kind", "path", "text"]),
+        Excerpt("changes", review["changes"], ["probability", "sha", "subject", "blocks"]),
+        Excerpt("commits", review["commits"], ["probability", "sha", "subject"]),
+        Excerpt("tests", review["tests"], ["path", "why"]),
+        Excerpt("reviewers", review["reviewers"], ["name", "why"]),
     ]
     return View(sentences, tables)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from bugrank.common.wording import count, percent
+from bugrank.common.wording import count, line_span, percent
 from bugrank.documents.notes import Note
 from bugrank.documents.review import PlaceRow, ReviewDocument, ReviewedChange, ReviewedCommit
 from bugrank.documents.site import Site
@@ -130,7 +130,7 @@ def after_reading(review: ReviewDocument) -> list[str]:
 
 
 def location(place: PlaceRow) -> str:
-    return f"{place['path']}:{_span(place['line'], place['end_line'])}"
+    return f"{place['path']}:{line_span(place['line'], place['end_line'])}"
 
 
 def never_ran(place: PlaceRow) -> str | None:
@@ -141,11 +141,7 @@ def never_ran(place: PlaceRow) -> str | None:
 
 def _spans(lines: Sequence[int]) -> str:
     runs = ([line for _, line in run] for _, run in groupby(enumerate(lines), lambda entry: entry[1] - entry[0]))
-    return ", ".join(_span(run[0], run[-1]) for run in runs)
-
-
-def _span(line: int, end_line: int) -> str:
-    return f"{line}-{end_line}" if end_line > line else str(line)
+    return ", ".join(line_span(run[0], run[-1]) for run in runs)
 
 
 def note_location(note: Note) -> str:

@@ -9,7 +9,7 @@ from bugrank.reports.formats import CiReport, Screen, Sheet, markdown
 from bugrank.reports.formats.findings import Finding, Findings, Rule, Severity
 from bugrank.reports.formats.markdown import code, prose
 from bugrank.reports.links import Links
-from bugrank.reports.notebook import Table, View
+from bugrank.reports.notebook import Excerpt, View
 from bugrank.reports.sentences import (
     SUSPECT,
     chance_of_fix,
@@ -145,7 +145,7 @@ def _finding(rule: Rule, row: ScanRow, horizon_days: int) -> Finding:
 
 def view(scan: ScanDocument) -> View:
     name = [] if scan["level"] == "file" else ["name"]
-    table = Table("files", rows_of(scan), ["rank", "probability", *name, "path", "reasons"])
+    table = Excerpt("files", rows_of(scan), ["rank", "probability", *name, "path", "reasons"])
     return View([_headline(scan), _check_sentence(scan), model_sentence(scan["model"], scan["level"])], [table])
 
 

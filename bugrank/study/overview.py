@@ -11,7 +11,6 @@ from bugrank.common.wording import iso_time, valid_text
 from bugrank.documents.backtest import LINE_SHARES, BacktestDocument
 from bugrank.documents.scan import BriefBacktest, BriefCommit, Overview, OverviewRow, Since
 from bugrank.evaluation.measures import mean_curves, mean_recall_curves
-from bugrank.evaluation.replay import horizons_ago
 from bugrank.miners.history.companions import Companions
 from bugrank.miners.history.log import subject_of
 from bugrank.miners.releases.tags import Releases
@@ -114,7 +113,7 @@ def _earlier_ranking(
     release = Releases(study.repository, study.revision, tags).before(study.revision)
     commit = history.branch_point(release.commit) if release else None
     if commit is None or history.is_boundary[commit]:
-        release, commit = None, horizons_ago(level, 1)
+        release, commit = None, history.horizons_ago(1)
     if commit is None:
         return None, {}
     as_of = iso_time(history.clock[commit])

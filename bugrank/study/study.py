@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from bugrank.common.cache import Cache, cache_folder
 from bugrank.common.config import Config
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from bugrank.miners.trackers import IssueSet
     from bugrank.ranking.levels import Level
     from bugrank.ranking.ranker import Ranking
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,22 @@ class Study:
         from bugrank.miners.lines.causes import Causes
 
         return Causes.of(self.authorship)
+
+    def remembered(self, question: Sequence[object], answer: Callable[[], Answer]) -> Answer:
+        """Give a document from the cache if nothing that it depends on has changed, and else work it out."""
+        repository, issues = self.repository, self.issues
+        key = [
+            [repository.git_dir, repository.folder, sorted(repository.shallow), repository.packs(), self.revision],
+            [asdict(self.settings), None if issues is None else [issues.digest, issues.warnings]],
+            [self.warnings, self.config_warnings(), question],
+        ]
+        if (document := self.cache.read_json("results", key)) is not None:
+            return document
+        document = answer()
+        # Blobs can also arrive loose, which the key would not show.
+        if not self.history.incomplete_sources:
+            self.cache.write_json("results", key, document)
+        return document
 
     def level(self, name: str = "file") -> Level:
         from bugrank.ranking.levels import open_level

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from .definitions import Definition
 from .syntax import UNIT_ROLES, Syntax
-from .text import Lines
+from .text import LineKinds
 
 Ranges = dict[str, list[tuple[int, int]]]
 
@@ -26,7 +26,7 @@ def ranges_by_role(syntax: Syntax) -> Ranges:
     return ranges
 
 
-def count(definitions: list[Definition], ranges: Ranges, lines: Lines, text: bytes) -> Totals:
+def count(definitions: list[Definition], ranges: Ranges, lines: LineKinds, text: bytes) -> Totals:
     """One pass in source order. Each definition receives the counts of all that it holds."""
     imported: list[str] = []
     decisions = cognitive = deepest = 0

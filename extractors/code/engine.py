@@ -7,7 +7,7 @@ from .indentation import measure_indentation
 from .languages import language_of
 from .records import FileMetrics, Outline, Unit
 from .syntax import read_syntax
-from .text import Lines, as_utf8, count_lines, text_to_parse
+from .text import LineKinds, as_utf8, count_lines, text_to_parse
 from .units import Group, find_definitions, group_units
 
 
@@ -26,7 +26,7 @@ def measure(path: str, source: bytes) -> FileMetrics:
     definitions = find_definitions(syntax)
     classes, functions = group_units(definitions, language, syntax.text)
     ranges = ranges_by_role(syntax)
-    lines = Lines(text, ranges["comment"] + syntax.hidden_comments)
+    lines = LineKinds(text, ranges["comment"] + syntax.hidden_comments)
     totals = count(definitions, ranges, lines, syntax.text)
     parameters = {
         group: max([count_parameters(part, language, syntax.text) for part in group.parts]) for group in functions
@@ -72,7 +72,7 @@ def _place_unit(kind: str, group: Group) -> Unit:
     return Unit(kind, group.name, group.base_name, spans[0][0], spans[-1][1], spans)
 
 
-def _measure_class(group: Group, lines: Lines, parameters: dict[Group, int]) -> Unit:
+def _measure_class(group: Group, lines: LineKinds, parameters: dict[Group, int]) -> Unit:
     # A C++ method that is declared in its class and defined after it is one method.
     defined_outside = sum([bool(method.parts[0].owner) for method in group.methods])
     declared_only = max(0, sum([part.signatures for part in group.parts]) - defined_outside)
@@ -81,7 +81,7 @@ def _measure_class(group: Group, lines: Lines, parameters: dict[Group, int]) -> 
     return _measure_unit("class", group, lines, own_parameters, len(group.methods) + declared_only, fields)
 
 
-def _measure_unit(kind: str, group: Group, lines: Lines, parameters: int, methods: int, fields: int) -> Unit:
+def _measure_unit(kind: str, group: Group, lines: LineKinds, parameters: int, methods: int, fields: int) -> Unit:
     spans = group.spans()
     total = code = comment = decisions = cognitive = nesting = imports = 0
     for first, last in spans:

@@ -35,7 +35,7 @@ def count_filled_lines(text: bytes) -> int:
     return len(text.translate(None, _SPACE).split())
 
 
-class Lines:
+class LineKinds:
     """Which lines hold code and which a comment: `code` and `comment` have a byte for each line, 1 or 0."""
 
     def __init__(self, text: bytes, comments: Iterable[tuple[int, int]]) -> None:

@@ -45,10 +45,10 @@ def written(path, **tests):
 def test_each_frameworks_tests_are_told_by_name(path):
     old = written(path, Kept=1, Changed=2, Dropped=3, Before=4)
     change = suite_change(path, old, written(path, After=4, Changed=20, Fresh=5, Kept=1))
-    for names, word in zip(change, ("Fresh", "Changed", "Dropped"), strict=True):
+    for names, word in zip(change, ("Fresh", "Dropped"), strict=True):
         assert len(names) == 1 and word in names[0]
     shortened = suite_change(path, old, written(path, Kept=1))
-    assert (shortened.added, shortened.altered) == ((), ())
+    assert (shortened.added, len(shortened.removed)) == ((), 3)
 
 
 @pytest.mark.parametrize(
@@ -60,8 +60,8 @@ def test_each_frameworks_tests_are_told_by_name(path):
         ("f('a', 1)", 'f(\n        "a",\n        1,\n    )', SuiteChange()),
         ("    assert g()\n", "", SuiteChange()),
         ("    2,\n", "", SuiteChange()),
-        ("    2,\n", "    2,\n    3,\n", SuiteChange(altered=("test_a.py",))),
-        ("assert g()", "assert not g()", SuiteChange(altered=("test_f",))),
+        ("    2,\n", "    2,\n    3,\n", SuiteChange()),
+        ("assert g()", "assert not g()", SuiteChange()),
         ("def test_f", "@pytest.mark.skip(reason='slow')\ndef test_f", SuiteChange(removed=("test_f",))),
         (PYTHON[PYTHON.index("def") :], "# def test_f():\n#     assert g()\n", SuiteChange(removed=("test_f",))),
         (PYTHON, "", SuiteChange(removed=("test_f",))),
@@ -71,9 +71,9 @@ def test_what_counts_as_a_change_to_a_test(old, new, expected):
     assert suite_change("tests/test_a.py", PYTHON.encode(), PYTHON.replace(old, new).encode()) == expected
 
 
-def test_a_test_that_is_switched_on_is_altered():
+def test_a_test_that_is_switched_off_is_removed_and_one_switched_on_is_not_new():
     off = PYTHON.replace("def test_f", "@pytest.mark.xfail\ndef test_f")
-    assert suite_change("test_a.py", off.encode(), PYTHON.encode()).altered == ("test_f",)
+    assert suite_change("test_a.py", off.encode(), PYTHON.encode()) == SuiteChange()
     on = written("a.spec.ts", One=1)
     assert suite_change("a.spec.ts", on, on.replace(b"it(", b"it.skip(")) == SuiteChange(removed=("does One",))
 
@@ -92,7 +92,7 @@ def test_only_test_code_holds_tests(path):
 def test_code_in_a_test_folder_is_a_test_only_if_it_checks_something():
     assert suite_change("tests/server.c", b"", b"int port = 80;\n") == SuiteChange()
     assert suite_change("tests/parse.js", b"", b"assert.ok(parse(1))\n").added == ("parse.js",)
-    assert suite_change("tests/data/test1300", b"<a>\n", b"<a>\n*/*\n").altered == ("test1300",)
+    assert suite_change("tests/data/test1300", None, b"<a>\n").added == ("test1300",)
     assert suite_change("t/parse.t", b"ok 1;\n", None).removed == ("parse.t",)
 
 

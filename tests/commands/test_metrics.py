@@ -4,7 +4,6 @@ import io
 import pytest
 
 from bugrank.commands import metrics
-from bugrank.miners.units import measuring
 from bugrank.study.study import open_study
 from support.cli import refusal, run, run_json
 from support.repos import Repo, git
@@ -125,10 +124,8 @@ def test_one_commit_with_a_file_over_the_limit(repo):
 
 
 def test_each_blob_is_parsed_once(repo, monkeypatch):
-    parsed, measure_many = [], measuring.measure_many
-    monkeypatch.setattr(
-        measuring, "measure_many", lambda items, workers: measure_many(parsed.append(i[0]) or i for i in items)
-    )
+    parsed, measure_many = [], metrics.measure_many
+    monkeypatch.setattr(metrics, "measure_many", lambda items: measure_many(parsed.append(i[0]) or i for i in items))
     repo.commit("Start", {"a.py": CART, "b.py": CART, "c.rb": CART})
     repo.commit("Add a file", {"d.py": "x = 1\n"})
     document_of(repo.path, rev="HEAD~1")

@@ -6,7 +6,7 @@ import pytest
 from bugrank.commands.backtest import backtest_document
 from bugrank.commands.scan import scan_document
 from bugrank.common.errors import BugrankError
-from bugrank.evaluation.replay import horizons_ago, replay
+from bugrank.evaluation.replay import replay
 from bugrank.miners.units import miner as timelines
 from bugrank.miners.units import parsing
 from bugrank.ranking.calibration import probabilities
@@ -61,7 +61,7 @@ def test_scan_lists_the_often_fixed_classes_first(program):
 def test_later_commits_cannot_change_an_earlier_ranking(program, kind):
     with open_study(program.path) as study:
         level = study.level(kind)
-        for row in (horizons_ago(level, count) for count in (1, 4, 14, 2)):
+        for row in (level.history.horizons_ago(count) for count in (1, 4, 14, 2)):
             with open_study(program.path, rev=study.history.sha(row), cache=False) as earlier:
                 assert ranked(level.until(row)) == ranked(earlier.level(kind))
 
@@ -117,7 +117,7 @@ def parsed(monkeypatch):
     """The sources that are parsed, in this process."""
     seen = []
     monkeypatch.setattr(
-        parsing, "extract_many", lambda read, files, _: (seen.append(file) or read(*file) for file in files)
+        parsing, "extract_many", lambda read, files: (seen.append(file) or read(*file) for file in files)
     )
     return seen
 

@@ -15,7 +15,6 @@ CHARACTERS_READ = 1000
 OPENING, SUBJECT, BODY = range(3)
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_SLOT_BITS, _SHARED = 17, -1
 _MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], dtype=np.uint64)
 _IS_LETTER = bytes(chr(byte) in string.ascii_lowercase + "#" for byte in range(256))
 _ENDS_PREFIX = np.array([chr(byte) in ":])" + string.digits for byte in range(256)])
@@ -130,20 +129,8 @@ class KeyIndex:
     def __init__(self, keys: np.ndarray) -> None:
         self._order = np.argsort(keys)
         self._sorted = keys[self._order]
-        self._keys = keys
-        # A table with room to spare answers nearly all at one look, several times faster than a binary search.
-        slots = _slots(keys)
-        self._table = np.zeros(2**_SLOT_BITS, np.int32)
-        self._table[slots] = np.arange(len(keys))
-        self._table[slots[self._table[slots] != np.arange(len(keys))]] = _SHARED
 
     def find(self, keys: np.ndarray) -> np.ndarray:
-        """Each key's position, or -1."""
-        guess = self._table.take(_slots(keys))
-        shared = np.flatnonzero(guess == _SHARED)
-        guess[shared] = self._order[np.searchsorted(self._sorted[:-1], keys[shared])]
-        return np.where(self._keys.take(guess) == keys, guess, np.int64(-1))
-
-
-def _slots(keys: np.ndarray) -> np.ndarray:
-    return (keys * _MIX >> np.uint64(64 - _SLOT_BITS)).astype(np.intp)
+        """Give each key's position, or -1."""
+        places = np.searchsorted(self._sorted[:-1], keys)
+        return np.where(self._sorted[places] == keys, self._order[places], -1)

@@ -20,28 +20,7 @@ from bugrank.miners.git.repository import Repository
 _BYTES_IN_A_LINE = 40
 
 Sources = Iterator[tuple[str, bytes]]  # paths, each with its content
-
-
-def blob_key(path: str, blob: str) -> str:
-    """The ending chooses the language, so the same bytes can give another result under another name."""
-    return f"{blob}.{ending_of(path)}"
-
-
-def read_each(
-    repository: Repository, wanted: Mapping[str, tuple[str, str]], work: Callable[[Sources], Iterator[Any]]
-) -> Iterator[tuple[str, Any]]:
-    """Yield the key of each (path, blob) with what `work` makes of it. A blob that cannot be read is passed over."""
-    handed_over: deque[str] = deque()
-
-    def sources() -> Sources:
-        contents = repository.read_blobs(blob for _, blob in wanted.values())
-        for (key, (path, _)), (_, content) in zip(wanted.items(), contents, strict=True):
-            if content is not None:
-                handed_over.append(key)
-                yield path, content
-
-    for result in work(sources()):
-        yield handed_over.popleft(), result
+Work = Callable[[Sources], Iterator[Any]]  # gives a result for each source
 
 
 class BlobMemo:
@@ -52,29 +31,31 @@ class BlobMemo:
         self._cache_key = [name, repository.identity()]
         self._known: dict[str, Any] = cache.read_json("blobs", self._cache_key) or {}
 
-    def results(self, blobs: Mapping[str, str], work: Callable[[Sources], Iterator[Any]]) -> dict[str, Any]:
+    def results(self, blobs: Mapping[str, str], work: Work) -> dict[str, Any]:
         """Give each path the result for its blob, leaving out those that the clone lacks or that are too large."""
         known = self._known
-        keys = {path: blob_key(path, blob) for path, blob in blobs.items()}
+        # The ending chooses the language, so the same bytes can give another result under another name.
+        keys = {path: f"{blob}.{ending_of(path)}" for path, blob in blobs.items()}
         wanted = {key: (path, blobs[path]) for path, key in keys.items() if key not in known}
-        new = dict(read_each(self._repository, wanted, work))
+        new = dict(self._work_on(wanted, work))
         known |= {key: known.pop(key) for key in keys.values() if key in known} | new
         if new:
             self._cache.write_json("blobs", self._cache_key, dict(list(known.items())[-max(self._limit, len(keys)) :]))
         return {path: known[key] for path, key in keys.items() if key in known}
 
+    def _work_on(self, wanted: Mapping[str, tuple[str, str]], work: Work) -> Iterator[tuple[str, Any]]:
+        """Yield the key of each (path, blob) with what `work` makes of it."""
+        handed_over: deque[str] = deque()
 
-class LineCounter:
-    def __init__(self, repository: Repository, cache: Cache) -> None:
-        self._repository, self._cache = repository, cache
-        self._skimmed = BlobMemo(repository, cache, "lines", 300_000)
+        def sources() -> Sources:
+            contents = self._repository.read_blobs(blob for _, blob in wanted.values())
+            for (key, (path, _)), (_, content) in zip(wanted.items(), contents, strict=True):
+                if content is not None:
+                    handed_over.append(key)
+                    yield path, content
 
-    def count(self, blobs: Mapping[str, str]) -> dict[str, int]:
-        """Count the lines of each path's blob, or of a notebook's code. One that the clone lacks has 0."""
-        lines = {path: count for path, (count, _) in self._skimmed.results(blobs, _skim).items()}
-        unread = [path for path in blobs if path not in lines]
-        sizes = self._repository.blob_sizes([blobs[path].encode() for path in unread])
-        return lines | {path: max(size, 0) // _BYTES_IN_A_LINE for path, size in zip(unread, sizes, strict=True)}
+        for result in work(sources()):
+            yield handed_over.popleft(), result
 
 
 class NotebookCode(NamedTuple):
@@ -82,8 +63,19 @@ class NotebookCode(NamedTuple):
     digest: str
 
 
-class ContentReader(LineCounter):
-    """What roles and ranking need of a file's content. Each method leaves out the blobs that cannot be read."""
+class ContentReader:
+    """What roles and ranking need of a file's content. Most methods leave out the blobs that cannot be read."""
+
+    def __init__(self, repository: Repository, cache: Cache) -> None:
+        self._repository, self._cache = repository, cache
+        self._skimmed = BlobMemo(repository, cache, "lines", 300_000)
+
+    def count_lines(self, blobs: Mapping[str, str]) -> dict[str, int]:
+        """Count the lines of each path's blob, or of a notebook's code. One that the clone lacks has 0."""
+        lines = {path: count for path, (count, _) in self._skimmed.results(blobs, _skim).items()}
+        unread = [path for path in blobs if path not in lines]
+        sizes = self._repository.blob_sizes([blobs[path].encode() for path in unread])
+        return lines | {path: max(size, 0) // _BYTES_IN_A_LINE for path, size in zip(unread, sizes, strict=True)}
 
     def signs(self, blobs: Mapping[str, str]) -> dict[str, Sign | None]:
         """These are found while lines are counted, so that a file is read once."""

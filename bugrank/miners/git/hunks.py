@@ -19,13 +19,9 @@ BlobPair = tuple[str, str]  # the old and the new blob's id; a side on which the
 
 
 class Hunk(NamedTuple):
-    """Lines count from 1. On a side that has no lines, the number is that of the line before."""
+    """A hunk with context. Its readers find its place by its text."""
 
-    old_line: int
-    removed: int
-    line: int
-    added: int
-    body: bytes = b""  # each line after a line feed and its sign
+    body: bytes  # each line after a line feed and its sign
 
     def signed_lines(self) -> list[bytes]:
         return [line for line in self.body.split(b"\n")[1:] if not line.startswith(b"\\")]
@@ -56,10 +52,7 @@ def without_signs(lines: bytes) -> bytes:
 
 
 def parse_hunks(patch: bytes) -> list[Hunk]:
-    return [
-        Hunk(int(old_line), int(removed or 1), int(line), int(added or 1), body)
-        for old_line, removed, line, added, body in _HUNK.findall(patch)
-    ]
+    return [Hunk(body) for *_, body in _HUNK.findall(patch)]
 
 
 def split_patches(output: bytes) -> dict[BlobPair, bytes]:
@@ -69,24 +62,24 @@ def split_patches(output: bytes) -> dict[BlobPair, bytes]:
     return dict(zip(zip(*ids, strict=True), pieces[3::3], strict=True))
 
 
-def diff_blobs(repository: Repository, old: str, new: str, *options: str) -> list[Hunk]:
+def diff_blobs(repository: Repository, old: str, new: str) -> list[BareHunk]:
     """Compare two versions of a file, with no lines of context."""
-    return parse_hunks(repository.objects.run("diff", "--text", "-U0", *options, old, new, "--"))
+    return parse_bare_hunks(repository.objects.run("diff", "--text", "-U0", old, new, "--"))
 
 
-def line_after(hunks: list[Hunk], line: int) -> int:
+def line_after(hunks: list[BareHunk], line: int) -> int:
     """Follow a line of the old version into the new one. One that was replaced leads to the start of its hunk."""
     shift = 0
     for hunk in hunks:
-        if line < hunk.old_line + (not hunk.removed):
+        if line <= hunk.start:
             break
-        if line < hunk.old_line + hunk.removed:
-            return max(hunk.line, 1)
-        shift += hunk.added - hunk.removed
+        if line <= hunk.end:
+            return max(hunk.position + bool(hunk.size), 1)
+        shift += hunk.size - (hunk.end - hunk.start)
     return line + shift
 
 
 def changes_nesting(repository: Repository, path: str, blobs: BlobPair) -> bool:
-    """Whether some statement stands at another depth. That takes whole versions: a hunk does not show it."""
+    """Tell whether some statement stands at another depth. That takes whole versions: a hunk does not show it."""
     old, new = (statement_depths(content or b"", dialect_of(path)) for _, content in repository.read_blobs(blobs))
     return old != new

@@ -13,6 +13,7 @@ from bugrank.miners.git.process import THIS_BARE_REPOSITORY, Git, GitError, blan
 MAX_BLOB_BYTES = 32 * 2**20
 UNSHALLOW = "Run `git fetch --unshallow`; on GitHub Actions set `fetch-depth: 0`, on GitLab `GIT_DEPTH: 0`."
 _REMEMBERED_TREES = 4
+_RULES_ENCODING = ("utf-8-sig", "surrogateescape")  # stray bytes stay, to match those of paths and names
 
 
 def decode_path(path: bytes) -> str:
@@ -61,7 +62,7 @@ class Repository:
         self.objects.stop()
 
     def resolve(self, revision: str | None) -> str:
-        """The commit id of a revision; None is HEAD."""
+        """Give the commit id of a revision. None means HEAD."""
         name = "HEAD" if revision is None else revision
         try:
             # Two steps, because a search such as ":/text" would swallow the suffix.
@@ -90,7 +91,7 @@ class Repository:
         return found
 
     def tags(self) -> dict[str, str]:
-        """The commit of each tag, by name."""
+        """Give the commit of each tag, by name."""
         listed = self.refs.run("for-each-ref", "--format=%(objectname) %(refname:strip=2)", "refs/tags").splitlines()
         pairs = [line.split(b" ", 1) for line in listed]
         asked = b"".join(oid + b"^{commit}\n" for oid, _ in pairs)
@@ -98,7 +99,7 @@ class Repository:
         return {decode_path(name): sha for (_, name), sha in zip(pairs, peeled, strict=True) if " " not in sha}
 
     def tree(self, commit: str) -> dict[str, str]:
-        """The blob id of each regular file, by path."""
+        """Give the blob id of each regular file, by path."""
         if (files := self._trees.get(commit)) is None:
             files = self._list_files(commit, "-r")
             self._trees = dict([*self._trees.items(), (commit, files)][-_REMEMBERED_TREES:])
@@ -118,25 +119,24 @@ class Repository:
         return self._roots[commit]
 
     def read_file(self, commit: str, path: str) -> bytes | None:
-        """A file's content at a commit; None if it is not there, not in this clone, or too large."""
+        """Read a file at a commit. Give None if it is not there, not in this clone, or too large."""
         blob = self._files_around(commit, path).get(path)
         return dict(self.read_blobs([blob]))[blob] if blob else None
 
-    def _read_texts(self, commit: str, paths: Iterable[str]) -> dict[str, str]:
-        """The text of each file, empty if it cannot be read. Stray bytes stay, to match those of paths and names."""
+    def read_files(self, commit: str, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Yield each path with its content at a commit, leaving out those that `read_file` gives as None."""
         tree = self.tree(commit)
-        texts = dict.fromkeys(paths, "")
-        present = [path for path in texts if path in tree]
+        present = [path for path in paths if path in tree]
         for path, (_, content) in zip(present, self.read_blobs(tree[path] for path in present), strict=True):
-            texts[path] = (content or b"").decode("utf-8-sig", "surrogateescape")
-        return texts
+            if content is not None:
+                yield path, content
 
     def attribute_files(self, commit: str) -> dict[str, str]:
         names = [path for path in self.tree(commit) if path.rpartition("/")[2] == ".gitattributes"]
-        return self._read_texts(commit, names)
+        return {path: content.decode(*_RULES_ENCODING) for path, content in self.read_files(commit, names)}
 
     def mailmap(self, commit: str) -> str:
-        return self._read_texts(commit, [".mailmap"])[".mailmap"]
+        return (self.read_file(commit, ".mailmap") or b"").decode(*_RULES_ENCODING)
 
     def read_blobs(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
         """Each blob with its content, in order; None for one that the clone lacks or that is over MAX_BLOB_BYTES."""
@@ -161,7 +161,7 @@ class Repository:
                     yield blob, content
 
     def blob_sizes(self, blobs: list[bytes]) -> list[int]:
-        """Sizes in bytes; -1 for a blob that the clone lacks."""
+        """Give the sizes in bytes, and -1 for a blob that the clone lacks."""
         if not blobs:
             return []
         asked = b"\n".join(blobs) + b"\n"
@@ -169,7 +169,7 @@ class Repository:
         return [int(line) if line.isdigit() else -1 for line in lines]
 
     def identity(self) -> list[str]:
-        """For cache keys. A new partial clone in the same folder may lack blobs that the old one had."""
+        """Name the repository in cache keys. A new partial clone in the same folder may lack the old one's blobs."""
         return [str(self.git_dir), *sorted(pack.name for pack in self.git_dir.glob("objects/pack/*.promisor"))]
 
     def packs(self) -> list[str]:

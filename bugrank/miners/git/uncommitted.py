@@ -56,11 +56,6 @@ def _with_hooks_index(repository: Repository) -> Git:
     return Git(repository.refs.folder, repository.refs.environment | {"GIT_INDEX_FILE": str(Path(named).resolve())})
 
 
-def _id_with_line_feeds(content: bytes, like: str) -> str:
-    """Give the id that a file gets if git converts its line ends, which depends on each clone's settings."""
-    return object_id("blob", content.replace(b"\r\n", b"\n"), like)
-
-
 def uncommitted_paths(repository: Repository, revision: str, matters: Callable[[str], bool]) -> list[str]:
     """List the files of the folder under study that are staged, edited, deleted or untracked."""
     assert repository.work_tree
@@ -85,7 +80,8 @@ def _is_edited(file: Path, entry: Indexed) -> bool:
         content = file.read_bytes()
     except OSError:
         return True
-    return entry.blob not in (object_id("blob", content, entry.blob), _id_with_line_feeds(content, entry.blob))
+    # Whether git converts line ends depends on each clone's settings.
+    return all(object_id("blob", text, entry.blob) != entry.blob for text in (content, content.replace(b"\r\n", b"\n")))
 
 
 def staged_entries(repository: Repository) -> Entries:

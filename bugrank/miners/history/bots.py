@@ -11,7 +11,7 @@ import numpy as np
 from bugrank.miners.history.log import Log, subject_of
 
 
-class Kind(IntEnum):
+class AuthorKind(IntEnum):
     PERSON = 0
     AGENT = 1
     CHORE_BOT = 2
@@ -49,16 +49,16 @@ _FEATURE_SUBJECT = re.compile(r"(feat|refactor|perf|add|implement)\b", re.I)
 
 
 @lru_cache(maxsize=2**16)
-def kind_of(author: str) -> Kind:
+def kind_of(author: str) -> AuthorKind:
     """Tell from "Name <address>" what wrote a commit."""
     if _AGENT_ADDRESS.search(author):
-        return Kind.AGENT
+        return AuthorKind.AGENT
     if not _BOT.search(author):
-        return Kind.PERSON
+        return AuthorKind.PERSON
     name = author.partition(" <")[0]
     if _CHORE_NAME.search(name):
-        return Kind.CHORE_BOT
-    return Kind.AGENT if _AGENT_NAME.search(name) else Kind.UNKNOWN_BOT
+        return AuthorKind.CHORE_BOT
+    return AuthorKind.AGENT if _AGENT_NAME.search(name) else AuthorKind.UNKNOWN_BOT
 
 
 def find_chores(log: Log, kinds: np.ndarray) -> np.ndarray:
@@ -68,9 +68,9 @@ def find_chores(log: Log, kinds: np.ndarray) -> np.ndarray:
     """
     commits, messages = log.commits, log.messages
     # A bot that merges carries a person's message.
-    kind = np.where(commits.is_merge, Kind.PERSON, kinds[commits.author])
-    is_chore = kind == Kind.CHORE_BOT
-    for commit in np.flatnonzero(kind == Kind.UNKNOWN_BOT).tolist():
+    kind = np.where(commits.is_merge, AuthorKind.PERSON, kinds[commits.author])
+    is_chore = kind == AuthorKind.CHORE_BOT
+    for commit in np.flatnonzero(kind == AuthorKind.UNKNOWN_BOT).tolist():
         subject = subject_of(messages[commit])
         reads_as_work = commits.fix_chance[commit] >= 0.5 or _FEATURE_SUBJECT.match(subject)
         is_chore[commit] = not reads_as_work or bool(_CHORE_SUBJECT.search(subject))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bugrank.extractors.days import DAY
+from bugrank.extractors.pairs import ranges
 from bugrank.miners.history.history import MAX_FILES_IN_FIX, History
 from bugrank.miners.history.roles import Role, conventional_role
 from bugrank.miners.history.suite_index import SuiteIndex
@@ -33,7 +34,6 @@ class Partner(NamedTuple):
 class RelatedTest(NamedTuple):
     path: str
     why: str
-    by_name: bool
     together: int
 
 
@@ -87,7 +87,7 @@ class Companions:
                 why.append(f"changed in {together:,} of its {self._count(path):,} commits")
             if test in importing:
                 why.append("imports it")
-            found.append(RelatedTest(test, "; ".join(why), test in named, together))
+            found.append(RelatedTest(test, "; ".join(why), together))
         return found
 
     @cached_property
@@ -126,8 +126,7 @@ class Companions:
             return np.zeros(0, int)
         commits = self._commit[self._by_file[self._starts[file] : self._starts[file + 1]]]
         first, end = (np.searchsorted(self._commit, commits, side=side) for side in ("left", "right"))
-        sizes = end - first
-        return np.repeat(end - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
+        return ranges(first, end - first)
 
     def _together(self, path: str) -> dict[str, int]:
         others, counts = np.unique(self._file[self._edits_beside(path)], return_counts=True)

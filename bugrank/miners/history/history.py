@@ -30,7 +30,7 @@ from bugrank.miners.history.roles.versions import roles_in
 from bugrank.miners.history.verdicts import Verdicts, credit_fixes, decide
 
 if TYPE_CHECKING:
-    from bugrank.miners.trackers import Links
+    from bugrank.miners.trackers import IssueLinks
 
 # A commit that touches more product files is weak evidence about each.
 MAX_FILES_IN_FIX = 10
@@ -46,7 +46,7 @@ class History:
     log: Log
     lineage: Lineage
     contents: ContentReader
-    links: Links | None = None
+    links: IssueLinks | None = None
     rules_revision: str | None = None  # whose .gitattributes, .mailmap and headers hold, if not this revision's
     kept_as_product: frozenset[str] = frozenset()  # paths that are product source whatever the rules say
 
@@ -189,18 +189,14 @@ class History:
     @cached_property
     def is_boundary(self) -> np.ndarray:
         """The oldest commits of a shallow clone, which seem to touch every file."""
-        if not self.repository.shallow:
-            return np.zeros(len(self.log), bool)
         return self.log.is_among([sha.encode() for sha in self.repository.shallow])
 
     @cached_property
     def is_ignored(self) -> np.ndarray:
         """For each commit, whether .git-blame-ignore-revs lists its full id."""
         listed = self.repository.read_file(self.rules_revision or self.revision, ".git-blame-ignore-revs") or b""
-        ids = (
-            [line.partition("#")[0].strip().lower().encode() for line in decode(listed).splitlines()] if listed else []
-        )
-        return self.log.is_among(ids) if ids else np.zeros(len(self.log), bool)
+        lines = decode(listed).splitlines() if listed else []
+        return self.log.is_among([line.partition("#")[0].strip().lower().encode() for line in lines])
 
     @cached_property
     def work(self) -> np.ndarray:

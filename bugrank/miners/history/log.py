@@ -37,9 +37,6 @@ class Messages(Sequence[str]):
         at = range(len(self))[index]
         return bytes(self._text[self._bounds[at] : self._bounds[at + 1]]).decode("utf-8", "replace")
 
-    def __iter__(self) -> Iterator[str]:
-        return (self[at] for at in range(len(self)))
-
 
 def subject_of(message: str) -> str:
     return message.lstrip().partition("\n")[0].rstrip()
@@ -103,15 +100,8 @@ class Log:
         old, new = self.edits.old_blob[edit].tobytes(), self.edits.new_blob[edit].tobytes()
         return old.hex() if any(old) else "", new.hex() if any(new) else ""
 
-    def blobs_of(self, edits: np.ndarray) -> Iterator[tuple[str, str]]:
-        """Do as `blobs` does for many edits, and quicker."""
-        absent = bytes(self.edits.old_blob.itemsize)
-        sides = (side[edits].tolist() for side in (self.edits.old_blob, self.edits.new_blob))
-        old, new = (["" if blob == absent else blob.hex() for blob in side] for side in sides)
-        return zip(old, new, strict=True)
-
     def is_among(self, ids: Collection[bytes]) -> np.ndarray:
-        """For each commit, whether its id is one of these."""
+        """Tell for each commit whether its id is one of these."""
         # Comparing the first bytes as a number is many times quicker, and leaves few to compare whole.
         sha = self.commits.sha
         found = is_among(sha.astype("S8").view(np.uint64), np.array(list(ids), "S8").view(np.uint64))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bugrank.miners.history.bots import Kind, kind_of
+from bugrank.miners.history.bots import AuthorKind, kind_of
 
 _MAILMAP_LINE = re.compile(r"([^<]*)<([^>]*)>(?:([^<]*)<([^>]*)>)?")
 
@@ -21,7 +21,7 @@ class People:
     @property
     def is_bot(self) -> np.ndarray:
         """For each author string, whether it is a program of any kind."""
-        return self.kind != Kind.PERSON
+        return self.kind != AuthorKind.PERSON
 
 
 def identify(authors: list[str], mailmap: str) -> People:

@@ -34,7 +34,7 @@ _CHECKS = re.compile(
 _NUMBERED = re.compile(r"test\d+")
 
 
-class Sign(enum.Enum):
+class PathSign(enum.Enum):
     """How strongly a path says that its file is a test."""
 
     NONE = enum.auto()  # product code, or the tests' data, settings or benchmarks
@@ -44,20 +44,20 @@ class Sign(enum.Enum):
 
 
 @lru_cache(maxsize=2**16)
-def sign_of(path: str) -> Sign:
+def sign_of(path: str) -> PathSign:
     role, stem = conventional_role(path), stem_of(path)
     if role not in (Role.TEST, Role.NOT_SOURCE) or _NOT_TESTS_FOLDER.search(path):
-        return Sign.NONE
+        return PathSign.NONE
     if not is_source(path):
         is_numbered = role is Role.TEST and not ending_of(path) and _NUMBERED.fullmatch(stem)
-        return Sign.NAME if is_numbered or (stem and ending_of(path) in _SCRIPT_ENDINGS) else Sign.NONE
+        return PathSign.NAME if is_numbered or (stem and ending_of(path) in _SCRIPT_ENDINGS) else PathSign.NONE
     if _RUNNER.fullmatch(stem):
-        return Sign.HELPER
+        return PathSign.HELPER
     if _TEST_NAME.fullmatch(stem):
-        return Sign.NAME
+        return PathSign.NAME
     if _HELPER.search(path) or ending_of(path) == "go":  # Go runs only the tests in a _test.go
-        return Sign.HELPER
-    return Sign.NAME if "/__tests__/" in f"/{path}" else Sign.FOLDER
+        return PathSign.HELPER
+    return PathSign.NAME if "/__tests__/" in f"/{path}" else PathSign.FOLDER
 
 
 def checks_something(code: bytes) -> bool:

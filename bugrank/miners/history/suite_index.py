@@ -10,7 +10,7 @@ from bugrank.extractors.endings import family_of, is_source
 from bugrank.extractors.imports import imported_modules, module_of
 from bugrank.miners.history.history import History
 from bugrank.miners.history.roles import Role
-from bugrank.miners.history.suite import Sign, checks_something, folder_of, sign_of, stem_of, subject_of
+from bugrank.miners.history.suite import PathSign, checks_something, folder_of, sign_of, stem_of, subject_of
 
 _NAMED_BY_FOLDER = frozenset(["__init__", "index", "mod", "lib", "main"])
 _LAYOUT_FOLDERS = frozenset(["", "src", "lib", "main", "test", "tests", "testing", "spec", "specs", "unit"])
@@ -25,7 +25,7 @@ class SuiteIndex:
 
     def may_be_test(self, path: str) -> bool:
         """Judge without reading. Excluding the tests from the ranking, or including them, leaves them tests."""
-        if sign_of(path) not in (Sign.NAME, Sign.FOLDER):
+        if sign_of(path) not in (PathSign.NAME, PathSign.FOLDER):
             return False
         role = self._role_of.get(path)
         return (
@@ -35,19 +35,15 @@ class SuiteIndex:
     def real_tests(self, paths: Iterable[str]) -> list[str]:
         """Keep the tests, reading those files whose names do not say."""
         tests = list(filter(self.may_be_test, paths))
-        unread = [path for path in tests if sign_of(path) is Sign.FOLDER and path not in self._checks]
+        unread = [path for path in tests if sign_of(path) is PathSign.FOLDER and path not in self._checks]
         self._checks |= {path: checks_something(content) for path, content in self._read(unread)}
         return [path for path in tests if self._checks.get(path, True)]
 
-    def importing(self, path: str, among: Iterable[str] | None = None) -> list[str]:
+    def importing(self, path: str) -> list[str]:
         """List the tests that import the file, by a name that no other file has."""
         family, module = family_of(path), module_of(path)
-        if among is not None:
-            importers = self._index_imports(filter(self.may_be_test, among), family)
-        elif family in self._importers:
-            importers = self._importers[family]
-        else:
-            importers = self._importers[family] = self._index_imports(self._tests, family)
+        if family not in self._importers:
+            self._importers[family] = self._index_imports(family)
         namesakes = {f"/{module_of(other)}" for other in self._by_subject[1].get(_key(stem_of(path)), ())}
         namesakes.discard(f"/{module}")
         parts = module.split("/")
@@ -56,11 +52,11 @@ class SuiteIndex:
         # `import json` does not mean shop/json.py, unless that is where the source root is.
         is_at_root = folder_of(module).rpartition("/")[2] in _LAYOUT_FOLDERS
         names = [f"/{module}", *(name for name in own if "/" in name or is_at_root)]
-        return sorted({test for name in names for test in importers.get(name, ())})
+        return sorted({test for name in names for test in self._importers[family].get(name, ())})
 
-    def _index_imports(self, tests: Iterable[str], family: str) -> dict[str, list[str]]:
+    def _index_imports(self, family: str) -> dict[str, list[str]]:
         importers: dict[str, list[str]] = {}
-        for test, content in self._read([test for test in tests if family_of(test) == family]):
+        for test, content in self._read([test for test in self._tests if family_of(test) == family]):
             for name in imported_modules(test, content):
                 importers.setdefault(name, []).append(test)
         return importers
@@ -112,12 +108,7 @@ class SuiteIndex:
         return tests, sources
 
     def _read(self, paths: list[str]) -> Iterable[tuple[str, bytes]]:
-        repository = self._history.repository
-        tree = repository.tree(self._history.revision)
-        present = [path for path in paths if path in tree]
-        for path, (_, content) in zip(present, repository.read_blobs(tree[path] for path in present), strict=True):
-            if content is not None:
-                yield path, content
+        return self._history.repository.read_files(self._history.revision, paths)
 
 
 def _in_reach(test: str, path: str) -> bool:

@@ -24,7 +24,6 @@ class Verdicts:
     chance: np.ndarray
     confirmed: np.ndarray  # settled by the tracker or the user, either way
     reported: np.ndarray  # when its bug was filed, or NEVER
-    by_bot: np.ndarray  # a bot's chore; a coding agent's commit is none
     set_aside: np.ndarray  # nobody's work: a chore, an ignored revision, or a copy of a commit that landed earlier
     repeats_fix: np.ndarray  # a copy of a fix
     reasons: dict[int, str]  # where something other than the message decided
@@ -65,7 +64,7 @@ def decide(
         if not (only_copy_is_fix or corrected[copy] or by_bot[first]):
             chance[copy], set_aside[copy], repeats_fix[copy] = 0, True, chance[first] >= 0.5
             reasons[copy] = f"a copy of {log.commits.sha[first].decode()[:10]}, which is counted"
-    return Verdicts(chance, confirmed, reported, by_bot & ~corrected, set_aside, repeats_fix, reasons)
+    return Verdicts(chance, confirmed, reported, set_aside, repeats_fix, reasons)
 
 
 def _rows_of(log: Log, ids: Sequence[str]) -> list[int]:
@@ -86,10 +85,6 @@ def credit_fixes(log: Log, verdicts: Verdicts, changes_product: np.ndarray) -> n
     fix_of = np.where(is_fix & ~commits.is_merge, np.arange(len(log), dtype=np.int32), -1)
     open_to_credit = ~verdicts.confirmed & ~commits.is_merge & ~verdicts.set_aside
     merges = np.flatnonzero(commits.is_merge & (is_fix | verdicts.confirmed))
-    # Most branches have a fix of their own, and only a confirmed merge can overrule that.
-    if not (verdicts.confirmed & commits.is_merge).any():
-        own_fixes = np.append(0, np.cumsum(changes_product & (fix_of >= 0) | verdicts.repeats_fix))
-        merges = merges[own_fixes[merges] == own_fixes[merges - commits.brought[merges]]]
     for merge in merges.tolist():
         branch = slice(merge - commits.brought[merge], merge)
         has_own_fix = (changes_product[branch] & (fix_of[branch] >= 0) | verdicts.repeats_fix[branch]).any()

@@ -96,9 +96,8 @@ class Authorship:
 
     @cached_property
     def _last_edits(self) -> dict[int, int]:
-        log = self.history.log
-        landed = np.flatnonzero(log.commits.on_main_line[log.edits.commit] & (log.edits.new_path >= 0))
-        return dict(zip(self.history.files[landed].tolist(), landed.tolist(), strict=True))
+        files, last_edits, _ = self.history.landed_versions
+        return dict(zip(files.tolist(), last_edits.tolist(), strict=True))
 
     @cached_property
     def edit_of_place(self) -> np.ndarray:

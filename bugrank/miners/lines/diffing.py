@@ -48,8 +48,8 @@ def batches(history: History, kinds: np.ndarray, first_edit: int) -> Iterator[Ba
     delicate = edits.commit[(kinds == UNREADABLE) | (np.minimum(edits.old_size, edits.new_size) < 0)]
 
     def fetch(batch: np.ndarray, folder: str) -> Batch:
-        blobs = [new for _, new in history.log.blobs_of(batch[merged_whole[batch]])]
-        blobs += [old for old, _ in history.log.blobs_of(batch[base_needed[batch]])]
+        blobs = [new for _, new in map(history.log.blobs, batch[merged_whole[batch]])]
+        blobs += [old for old, _ in map(history.log.blobs, batch[base_needed[batch]])]
         contents = dict(history.repository.read_blobs(dict.fromkeys(filter(None, blobs))))
         changed, attributes = batch[edits.edited[batch] & (edits.new_path[batch] >= 0)], Path(folder, str(batch[0]))
         ordinary = changed[(kinds[changed] == READABLE) & ~is_merge[changed]]

@@ -45,7 +45,7 @@ class Lines:
 
 
 @dataclass
-class Versions:
+class FileVersions:
     """A row for each content of a file. The last columns say where its rows in the other tables start."""
 
     edit: array[int] = field(default_factory=_numbers)  # the edit that made it, or that first needed it
@@ -76,7 +76,7 @@ class Removals:
 
 class Ledger:
     def __init__(self) -> None:
-        self.lines, self.versions, self.places, self.removals = Lines(), Versions(), Places(), Removals()
+        self.lines, self.versions, self.places, self.removals = Lines(), FileVersions(), Places(), Removals()
         self.splices = array("i")  # four numbers each: `count` lines from `first` take the place of base[start:end]
         self.context = array("i")  # for each place, the lines above it and those below it, in the file's order
         self.version_after = array("i")  # for each edit of the log

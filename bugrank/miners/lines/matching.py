@@ -7,11 +7,11 @@ from array import array
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from bugrank.extractors.pairs import distinct, stable_order
+from bugrank.extractors.pairs import distinct, ranges
 from bugrank.miners.lines.ledger import LARGEST_BYTE, column
 from bugrank.miners.lines.moves import match_moves
 from bugrank.miners.lines.reformatting import SameCode, match_layout
-from bugrank.miners.lines.replacements import Replacements, ranges
+from bugrank.miners.lines.replacements import Replacements
 
 _PAIRS_COMPARED = 64
 _LINES_COMPARED = 200
@@ -85,7 +85,7 @@ def _enter_places(hunks: Replacements) -> None:
     shifted_from, shifted_to = map(np.concatenate, zip(*hunks.shifts, strict=True))
     new_code = np.append(added, shifted_to)
     removed_in = np.append(hunks.removed.hunk[removed], hunks.added.hunk[shifted_to])
-    order = stable_order(removed_in)
+    order = np.argsort(removed_in, kind="stable")
     changed = distinct(np.append(removed_in, hunks.added.hunk[new_code]))
     column(ledger.lines.is_change)[hunks.added.lines[new_code]] = True
     _extend(ledger.removals.line, hunks.removed.lines[np.append(removed, shifted_from)[order]])

@@ -49,7 +49,7 @@ def _diff(history: History, chosen: np.ndarray, renames: str, attributes: Path) 
     options = ["-r", "-p", "-U0", "-D", "--full-index", "--no-commit-id", renames, f"-l{RENAME_LIMIT}"]
     command = ["-c", f"core.attributesFile={attributes}", "diff-tree", "--stdin", "--root", *options]
     patches = split_patches(objects.run(*command, stdin=asked))
-    return {edit: patches.get(blobs, b"") for edit, blobs in zip(chosen.tolist(), log.blobs_of(chosen), strict=True)}
+    return {edit: patches.get(log.blobs(edit), b"") for edit in chosen.tolist()}
 
 
 def _with_first_parent(history: History, commit: int) -> bytes:

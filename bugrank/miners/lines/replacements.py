@@ -8,6 +8,7 @@ import numpy as np
 
 from bugrank.extractors.comments import CLOSED, Code, read_code
 from bugrank.extractors.endings import Dialect
+from bugrank.extractors.pairs import ranges
 from bugrank.extractors.versions import without_version_numbers
 from bugrank.miners.git.hunks import BareHunk, without_signs
 from bugrank.miners.lines.ledger import CONTEXT, NONE, Ledger, column
@@ -110,8 +111,3 @@ class Replacements:
     def new_code(self, entries: np.ndarray) -> list[bytes]:
         places = self.added.lines[entries] - self._collected.first_line
         return list(map(self._collected.code.__getitem__, places.tolist()))
-
-
-def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Join the runs of numbers that have these starts and lengths."""
-    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())

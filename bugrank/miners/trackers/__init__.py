@@ -1,7 +1,7 @@
 """Issues from trackers and their exports, and the commits and files that they name."""
 
 from bugrank.miners.trackers.issue import Issue, IssueSet
-from bugrank.miners.trackers.links import OPTIMISM_NOTE, IssueVerdict, LinkCounts, Links, link_commits
+from bugrank.miners.trackers.links import OPTIMISM_NOTE, IssueLinks, IssueVerdict, LinkCounts, link_commits
 from bugrank.miners.trackers.loading import load_issues
 from bugrank.miners.trackers.named_files import open_bugs
 from bugrank.miners.trackers.rules import BugRules, unknown_names
@@ -11,10 +11,10 @@ __all__ = [
     "OPTIMISM_NOTE",
     "BugRules",
     "Issue",
+    "IssueLinks",
     "IssueSet",
     "IssueVerdict",
     "LinkCounts",
-    "Links",
     "is_live",
     "link_commits",
     "load_issues",

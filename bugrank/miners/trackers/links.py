@@ -51,7 +51,7 @@ class _Link(NamedTuple):
     through: Issue | None = None  # the pull request that cites it
 
 
-class Links:
+class IssueLinks:
     """The issues of each commit, by the commit's index. Each answer is as of a time."""
 
     def __init__(self, links: dict[int, list[_Link]], issues: IssueSet, lost: list[tuple[Issue, str]]):
@@ -171,7 +171,7 @@ class _Resolver:
             yield from self._cited_by_pull[issue.key]
 
 
-def link_commits(messages: Sequence[str], shas: Sequence[str], issues: IssueSet) -> Links:
+def link_commits(messages: Sequence[str], shas: Sequence[str], issues: IssueSet) -> IssueLinks:
     """Link each commit, given by its whole message and its id, to the issues that it cites or that cite it."""
     links: dict[int, list[_Link]] = defaultdict(list)
     resolver = _Resolver(issues)
@@ -190,4 +190,4 @@ def link_commits(messages: Sequence[str], shas: Sequence[str], issues: IssueSet)
             else:
                 lost.append((issue, cited))
     linked = {index: links[index] for index in sorted(links) if any(link.issue for link in links[index])}
-    return Links(linked, issues, lost)
+    return IssueLinks(linked, issues, lost)

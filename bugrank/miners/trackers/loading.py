@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bugrank.common.errors import BugrankError
 from bugrank.miners.trackers.credentials import credentials_for
 from bugrank.miners.trackers.dates import DateOrder
 from bugrank.miners.trackers.exports import Export, read_export
@@ -28,8 +27,6 @@ def load_issues(
     A source is a path, a tracker, or a file's name with its content. A bare `#12` belongs to the first source
     that numbers its issues.
     """
-    if date_order not in (None, "dmy", "mdy"):
-        raise BugrankError(f"The date order {date_order!r} is unknown. Use dmy or mdy.")
     contents = dict(source if isinstance(source, tuple) else (str(source), None) for source in sources)
     names = list(contents)
     trackers = {name: parse_source(name) for name in names if is_live(name)}

@@ -23,7 +23,7 @@ _FIELDS = {
 
 
 @dataclass
-class Snapshot:
+class SavedIssues:
     """A whole list of issues, or the pages so far of a sync that stopped at `cursor`.
 
     A whole list has every change before `since`. A part holds changes after `since`, and was begun at `started`.
@@ -45,7 +45,7 @@ class Store:
         self._stem = f"{tracker.kind}-{digest[:20]}"
         self.warnings: list[str] = []
 
-    def read(self, name: str) -> Snapshot | None:
+    def read(self, name: str) -> SavedIssues | None:
         if self._folder is None:
             return None
         path = self._folder / f"{self._stem}.{name}.json.gz"
@@ -53,7 +53,7 @@ class Store:
             data = json.loads(gzip.decompress(path.read_bytes()))
             if data["version"] == _VERSION:
                 issues = {issue.key: issue for issue in map(_read_issue, data["issues"])}
-                return Snapshot(data["signed_in"], data["since"], data["started"], data["cursor"], issues)
+                return SavedIssues(data["signed_in"], data["since"], data["started"], data["cursor"], issues)
             cause = "are from another version of bugrank"
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -62,7 +62,7 @@ class Store:
         self.warnings.append(f"The saved issues in {path.name} {cause}, so a new sync replaces them.")
         return None
 
-    def write(self, name: str, snapshot: Snapshot) -> None:
+    def write(self, name: str, snapshot: SavedIssues) -> None:
         if self._folder is None:
             return
         data = {

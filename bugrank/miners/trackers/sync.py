@@ -16,7 +16,7 @@ from bugrank.miners.trackers.issue import Issue
 from bugrank.miners.trackers.live import MINERS, Page
 from bugrank.miners.trackers.records import build_issues, json_fields
 from bugrank.miners.trackers.sources import Tracker
-from bugrank.miners.trackers.store import Snapshot, Store
+from bugrank.miners.trackers.store import SavedIssues, Store
 
 _SAVE_EVERY_SECONDS = 2
 # Search indexes lag behind edits.
@@ -31,10 +31,10 @@ def sync(tracker: Tracker, credentials: Credentials, folder: Path | None, progre
     saved = store.read("whole")
     signed_in = bool(credentials.token)
     # A token shows old issues that were hidden before, so the first sync with one starts afresh.
-    base = saved if saved and saved.signed_in >= signed_in else Snapshot(signed_in)
+    base = saved if saved and saved.signed_in >= signed_in else SavedIssues(signed_in)
     part = store.read("part")
     if part is None or (part.since, part.signed_in) != (base.since, signed_in):
-        part = Snapshot(signed_in, base.since)
+        part = SavedIssues(signed_in, base.since)
     patience = _PATIENCE_WITH_SAVED_SECONDS if saved else _PATIENCE_SECONDS
     try:
         with closing(Client(tracker.api, credentials, patience, progress)) as client:
@@ -61,7 +61,7 @@ def sync(tracker: Tracker, credentials: Credentials, folder: Path | None, progre
 
 
 def _fetch(
-    tracker: Tracker, client: Client, part: Snapshot, store: Store, progress: Callable[[str], None]
+    tracker: Tracker, client: Client, part: SavedIssues, store: Store, progress: Callable[[str], None]
 ) -> list[str]:
     """Add the remaining pages to `part`, and save it if anything stops that."""
     progress(f"Fetching the issues of {tracker}")
@@ -115,7 +115,7 @@ def _names_its_project(issue: Issue, tracker: Tracker) -> bool:
     return bool(issue.project) and not issue.project.lower().endswith(f"/{tracker.project.lower()}")
 
 
-def _join(base: Snapshot, part: Snapshot) -> Snapshot:
+def _join(base: SavedIssues, part: SavedIssues) -> SavedIssues:
     issues = base.issues | part.issues
     # After a rename, the saved issues still carry the old name of their project.
     if project := next((issue.project for issue in part.issues.values()), None):
@@ -123,10 +123,10 @@ def _join(base: Snapshot, part: Snapshot) -> Snapshot:
     newest = max((issue.updated for issue in issues.values() if issue.updated), default=None)
     # An issue on an early page may have changed while later ones were read, so the start of the sync is the limit.
     since = min(newest, part.started) - _OVERLAP_SECONDS if newest and part.started else None
-    return Snapshot(part.signed_in, since if since and since > DAY else None, issues=issues)
+    return SavedIssues(part.signed_in, since if since and since > DAY else None, issues=issues)
 
 
-def _age(saved: Snapshot) -> str:
+def _age(saved: SavedIssues) -> str:
     if saved.since is None:
         return ""
     return f", whose last change is of {datetime.fromtimestamp(saved.since + _OVERLAP_SECONDS, UTC):%Y-%m-%d}"

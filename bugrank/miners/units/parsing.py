@@ -11,7 +11,6 @@ from bugrank.extractors.code.languages import language_of
 from bugrank.extractors.code.owners import NO_UNIT
 from bugrank.extractors.code.parallel import extract_many
 from bugrank.extractors.code.shapes import KINDS, Shape, read_shapes
-from bugrank.extractors.cores import usable_cores
 from bugrank.extractors.endings import ending_of
 from bugrank.miners.git.blobs import BlobMemo, Sources
 from bugrank.miners.git.repository import Repository
@@ -58,6 +57,6 @@ class UnitParser:
         return units
 
     def _parse(self, sources: Sources) -> Iterator[list[list[Shape]] | None]:
-        for done, shapes in enumerate(extract_many(read_shapes, sources, usable_cores()), 1):
+        for done, shapes in enumerate(extract_many(read_shapes, sources), 1):
             self._progress(f"Parsing: {done:,} files")
             yield shapes

@@ -14,7 +14,7 @@ from bugrank.miners.history.history import History
 def read_patches(history: History, edits: list[int], cache: Cache) -> dict[int, bytes]:
     """Diff some edits. The cache keeps the last call's diffs, most of which the next scan needs too."""
     key, wanted = ["patches", history.repository.identity()], _cheap_to_diff(history, np.array(edits, int))
-    names = dict(zip(wanted.tolist(), map("..".join, history.log.blobs_of(wanted)), strict=True))
+    names = {edit: "..".join(history.log.blobs(edit)) for edit in wanted.tolist()}
     known = cache.read_json("blobs", key) or {}
     if lacking := [edit for edit, name in names.items() if name not in known]:
         found = _diff(history, np.array(lacking))

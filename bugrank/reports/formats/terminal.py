@@ -28,6 +28,10 @@ class Screen:
         for part in textwrap.wrap(one_line(text), room, break_long_words=False, break_on_hyphens=False):
             self.line(" " * indent, (part, style))
 
+    def heading(self, title: str) -> None:
+        self.line()
+        self.paragraph(title, style="bold")
+
     def labelled(self, label: str, text: str) -> None:
         """Write a paragraph that starts after a label, and stays clear of it."""
         first = len(self._lines)

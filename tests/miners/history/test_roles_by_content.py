@@ -167,4 +167,4 @@ def test_a_notebook_is_its_code_cells(repo, path, include):
     with open_study(repo.path, options={"include": include}) as study:
         versions = study.level().timeline.versions
         assert set(versions.size[versions.ranked]) == {len("x = 1\ny = 2\n")}
-        assert study.history.contents.count({path: study.repository.tree(study.revision)[path]}) == {path: 2}
+        assert study.history.contents.count_lines({path: study.repository.tree(study.revision)[path]}) == {path: 2}

@@ -10,7 +10,7 @@ from bugrank.extractors.makeup import Makeup
 from bugrank.extractors.signs import Sign
 from bugrank.miners.git.blobs import ContentReader
 from bugrank.miners.history.roles.paths import SERVED_FOLDER, Convention, Doubt, convention_for
-from bugrank.miners.history.roles.role import LOOKS_LIKE, Finding, Role
+from bugrank.miners.history.roles.role import LOOKS_LIKE, Role, RoleFinding
 
 _MAX_LINES_IN_STAMP = 50
 _MIN_BRANCHES_IN_LOGIC = 3
@@ -19,15 +19,15 @@ _TEXT_TABLE, _FEW_TEXTS = 0.7, 0.3
 _MIN_TEXTS = 3
 _OWN_FOLDERS = frozenset({"src", "source", "lib", "packages"})
 
-_PLAIN_SOURCE = Finding(Role.PRODUCT, "it is source code")
+_PLAIN_SOURCE = RoleFinding(Role.PRODUCT, "it is source code")
 _BY_SIGN = {
-    Sign.GENERATED: Finding(Role.GENERATED, "its header says that it is generated"),
-    Sign.MINIFIED: Finding(Role.GENERATED, "it is minified"),
-    Sign.COMPILED: Finding(Role.GENERATED, "it is the output of a compiler or a bundler"),
-    Sign.COPIED: Finding(Role.VENDORED, "its header says that it is a vendored copy"),
-    Sign.RELEASED: Finding(Role.VENDORED, "its header is that of a released library"),
-    Sign.ONLY_VERSION: Finding(Role.VERSION_STAMP, "it holds only a version number"),
-    Sign.NO_CODE: Finding(Role.DOCS, "it is a notebook without code"),
+    Sign.GENERATED: RoleFinding(Role.GENERATED, "its header says that it is generated"),
+    Sign.MINIFIED: RoleFinding(Role.GENERATED, "it is minified"),
+    Sign.COMPILED: RoleFinding(Role.GENERATED, "it is the output of a compiler or a bundler"),
+    Sign.COPIED: RoleFinding(Role.VENDORED, "its header says that it is a vendored copy"),
+    Sign.RELEASED: RoleFinding(Role.VENDORED, "its header is that of a released library"),
+    Sign.ONLY_VERSION: RoleFinding(Role.VERSION_STAMP, "it holds only a version number"),
+    Sign.NO_CODE: RoleFinding(Role.DOCS, "it is a notebook without code"),
 }
 
 
@@ -53,7 +53,7 @@ def read_contents(reader: ContentReader, blobs: Mapping[str, str]) -> dict[str, 
     return {path: Content(sign, makeups.get(path), frameworks.get(path)) for path, sign in signs.items()}
 
 
-def judge(path: str, content: Content | None) -> Finding:
+def judge(path: str, content: Content | None) -> RoleFinding:
     """Give the role by path and content. Without content, the path decides."""
     convention = convention_for(path)
     if content is None:
@@ -62,17 +62,17 @@ def judge(path: str, content: Content | None) -> Finding:
         return _BY_SIGN[content.sign]
     # A test framework's own source imports that framework.
     if content.test_framework and content.test_framework not in path.lower():
-        return Finding(Role.TEST, f"it is named like a helper for tests, and imports {content.test_framework}")
+        return RoleFinding(Role.TEST, f"it is named like a helper for tests, and imports {content.test_framework}")
     settled = content.makeup and _settle(path, convention, content.makeup)
     return settled or _by_path(convention)
 
 
 @lru_cache(maxsize=1024)
-def _by_path(convention: Convention) -> Finding:
+def _by_path(convention: Convention) -> RoleFinding:
     if convention.role is Role.PRODUCT:
         return _PLAIN_SOURCE
     where = f" (the folder {convention.folder})" if convention.folder else ""
-    return Finding(convention.role, f"its path marks it as {LOOKS_LIKE[convention.role]}{where}")
+    return RoleFinding(convention.role, f"its path marks it as {LOOKS_LIKE[convention.role]}{where}")
 
 
 def _is_own_library(path: str) -> bool:
@@ -81,13 +81,13 @@ def _is_own_library(path: str) -> bool:
     return not SERVED_FOLDER.search(path) and (not folders or not _OWN_FOLDERS.isdisjoint(folders))
 
 
-def _settle(path: str, convention: Convention, makeup: Makeup) -> Finding | None:
+def _settle(path: str, convention: Convention, makeup: Makeup) -> RoleFinding | None:
     """Give another role than the path's, if the content calls for one."""
     has_logic = makeup.branches >= _MIN_BRANCHES_IN_LOGIC
     share_of_texts = makeup.texts / max(makeup.lines, 1)
     match convention.doubt:
         case Doubt.MAY_TRANSLATE if makeup.texts >= _MIN_TEXTS and share_of_texts >= _TEXT_TABLE and not has_logic:
-            return Finding(Role.TRANSLATION, "it is a table of texts, and its path names a language")
+            return RoleFinding(Role.TRANSLATION, "it is a table of texts, and its path names a language")
         case Doubt.STAMP if has_logic or makeup.lines > _MAX_LINES_IN_STAMP:
             because = "it holds more than a version"
         case Doubt.LANGUAGE_CODE if has_logic and share_of_texts < _FEW_TEXTS:
@@ -102,4 +102,4 @@ def _settle(path: str, convention: Convention, makeup: Makeup) -> Finding | None
             because = "it lies in no library's folder and has no copyright notice"
         case _:
             return None
-    return Finding(Role.PRODUCT, f"its path suggests {LOOKS_LIKE[convention.role]}, but {because}")
+    return RoleFinding(Role.PRODUCT, f"its path suggests {LOOKS_LIKE[convention.role]}, but {because}")

@@ -32,6 +32,6 @@ LOOKS_LIKE = {
 }
 
 
-class Finding(NamedTuple):
+class RoleFinding(NamedTuple):
     role: Role
     reason: str  # a clause, in which "it" is the file

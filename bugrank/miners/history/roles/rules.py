@@ -8,7 +8,7 @@ from bugrank.common.globs import Globs
 from bugrank.extractors.endings import is_source
 from bugrank.miners.history.roles.attributes import Attributes
 from bugrank.miners.history.roles.contents import Content, judge
-from bugrank.miners.history.roles.role import LOOKS_LIKE, Finding, Role
+from bugrank.miners.history.roles.role import LOOKS_LIKE, Role, RoleFinding
 
 
 class Roles:
@@ -38,13 +38,13 @@ class Roles:
         """Tell product code from what is ranked only because `include` says so."""
         return path in self._kept or (self.of(path) is Role.PRODUCT and not self._include.match(path))
 
-    def finding(self, path: str) -> Finding:
+    def finding(self, path: str) -> RoleFinding:
         if path in self._kept:
-            return Finding(Role.PRODUCT, "it was product code before it moved")
+            return RoleFinding(Role.PRODUCT, "it was product code before it moved")
         if self._exclude.match(path):
-            return Finding(Role.EXCLUDED, "it matches --exclude, or `exclude` in the config")
+            return RoleFinding(Role.EXCLUDED, "it matches --exclude, or `exclude` in the config")
         if self._include.match(path):
-            return Finding(Role.PRODUCT, "it matches --include, or `include` in the config")
+            return RoleFinding(Role.PRODUCT, "it matches --include, or `include` in the config")
         found = judge(path, self._contents.get(path))
         if self._earlier_contents is not None and found.role is not Role.PRODUCT:
             found = judge(path, self._earlier_contents.get(path))
@@ -52,9 +52,9 @@ class Roles:
             return found
         stated = self._attributes.stated_for(path)
         for role in filter(stated.get, stated):
-            return Finding(role, f"a linguist attribute in .gitattributes marks it as {LOOKS_LIKE[role]}")
+            return RoleFinding(role, f"a linguist attribute in .gitattributes marks it as {LOOKS_LIKE[role]}")
         if stated.get(found.role) is False:
-            return Finding(
+            return RoleFinding(
                 Role.PRODUCT, f"a linguist attribute in .gitattributes says it is not {LOOKS_LIKE[found.role]}"
             )
         return found
