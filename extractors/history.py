@@ -1,7 +1,5 @@
 """History metrics of every live unit at a series of dates, each from the past up to that date alone."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The tables that history metrics are made from. A unit is a file, a class or a function, numbered from 0."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A function for each command. An option that is None comes from the config. Bad input raises BugrankError."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack

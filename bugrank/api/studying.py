@@ -1,7 +1,5 @@
 """From a program's arguments to an open study."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Iterator

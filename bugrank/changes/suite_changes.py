@@ -1,7 +1,5 @@
 """Which tests a change added or removed. Comments, layout, imports, moves and new names change none."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """The command line. Each command is a module with a click `command`; only this package prints or exits."""
 
-from __future__ import annotations
-
 import gc
 import os
 import signal

@@ -1,7 +1,5 @@
 """The back-test: rankings at several cut-offs, measured against the fixes that followed."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from statistics import fmean

@@ -1,7 +1,5 @@
 """`bugrank causes`: the commit behind each bug. It names commits, never people."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import NamedTuple
 

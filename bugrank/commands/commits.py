@@ -1,7 +1,5 @@
 """`bugrank commits`: every commit with its verdict."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from bugrank.common.wording import iso_time, valid_text

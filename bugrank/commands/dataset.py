@@ -1,7 +1,5 @@
 """`bugrank dataset`: the labelled versions that a scan trains on."""
 
-from __future__ import annotations
-
 from typing import cast
 
 import numpy as np

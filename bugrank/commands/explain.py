@@ -1,7 +1,5 @@
 """The document of `bugrank explain`."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """`bugrank files`: every file with its role; and the scan's summary of how it read the repository."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from bugrank.common.wording import valid_text

@@ -1,7 +1,5 @@
 """The disposable cache: checksummed files, written whole, bounded in size. No fault in it may fail a command."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import io

@@ -1,7 +1,5 @@
 """Options from .bugrank.toml or [tool.bugrank]. They come from the repository under study, so none is trusted."""
 
-from __future__ import annotations
-
 import os
 import re
 import unicodedata

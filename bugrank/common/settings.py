@@ -1,7 +1,5 @@
 """What decides a ranking, apart from the repository and the revision."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Which of the repository's files each name in a coverage report means. In doubt, none."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """The changes of one horizon, judged by a model from before it, beside the fixes later traced to them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A ranking made at an earlier commit, beside what happened in the horizon after it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The list of repositories, as people save it."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """The output folder: a result and a page for each repository, and the document and page that combine them."""
 
-from __future__ import annotations
-
 import contextlib
 import dataclasses
 import json

@@ -1,7 +1,5 @@
 """A fleet run: scan what is not finished, then combine every result."""
 
-from __future__ import annotations
-
 import contextlib
 from dataclasses import dataclass
 from pathlib import Path

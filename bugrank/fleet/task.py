@@ -4,8 +4,6 @@ The child costs a start of Python and NumPy. In return a crash, a hang or a leak
 with many threads neither share one interpreter lock nor see each other's environment.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import pickle

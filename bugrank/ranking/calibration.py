@@ -1,7 +1,5 @@
 """From scores to the chance of a fix within the horizon."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from bugrank.common.settings import BUILT_IN_MODEL

@@ -1,7 +1,5 @@
 """Why a change has its chance, as facts that a reader can check in the diff."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from bugrank.common.wording import count

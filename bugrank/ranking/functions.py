@@ -1,7 +1,5 @@
 """Where to look inside a file: its riskiest functions, from today's text and the file's latest changes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field

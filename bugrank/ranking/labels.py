@@ -1,7 +1,5 @@
 """Versions of units on a calendar, each labelled buggy, fixed or unlabeled."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Fitting a model to the samples. It leans on the built-in weights, and the more so the fewer fixes it has."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Why a unit ranks where it does, as facts that a reader can check with git log."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from bugrank.common.wording import count, iso_time, plural_of

@@ -1,7 +1,5 @@
 """The training set: labelled snapshots, weighted by age, and today's unlabelled one."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

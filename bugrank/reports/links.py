@@ -1,7 +1,5 @@
 """The way from a report to the code: addresses on the repository's forge, and git commands for where there is none."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

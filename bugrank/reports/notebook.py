@@ -1,7 +1,5 @@
 """A result as a notebook shows it: a few sentences and the first rows of its tables, with links to the code."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Where a command reads its config, and the files that the config names."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Warnings for options that are valid but name nothing, which is most often a typing mistake."""
 
-from __future__ import annotations
-
 from bugrank.common.config import Config
 from bugrank.common.errors import BugrankError
 from bugrank.common.globs import unmatched

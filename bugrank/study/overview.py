@@ -1,7 +1,5 @@
 """What the HTML report shows beyond a scan: each unit's fixes and tests, the last release's ranking, the curves."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np

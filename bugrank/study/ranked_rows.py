@@ -1,7 +1,5 @@
 """A ranking's rows, with their reasons, as the documents of several commands hold them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from bugrank.common.errors import BugrankError

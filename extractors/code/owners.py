@@ -1,7 +1,5 @@
 """Which unit each line of a file belongs to."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

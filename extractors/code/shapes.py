@@ -1,7 +1,5 @@
 """One version of a file, reduced to what is needed to follow its units by their lines."""
 
-from __future__ import annotations
-
 import re
 from itertools import groupby
 from typing import NamedTuple

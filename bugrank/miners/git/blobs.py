@@ -1,7 +1,5 @@
 """What is worked out from a blob, once, and kept in the cache."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Who a CODEOWNERS file names for some paths."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

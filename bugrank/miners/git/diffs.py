@@ -1,7 +1,5 @@
 """Which regular files each commit changed, from git's raw diff. No line is ever counted."""
 
-from __future__ import annotations
-
 from binascii import hexlify, unhexlify
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

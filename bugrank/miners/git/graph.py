@@ -1,7 +1,5 @@
 """The commit graph, in the order in which commits reached the main line."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Generator, Iterator, Sequence
 from typing import IO, NamedTuple
 

@@ -1,7 +1,5 @@
 """The reader of unified diffs."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

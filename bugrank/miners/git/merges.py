@@ -1,7 +1,5 @@
 """What a merge wrote itself, as in resolving a conflict."""
 
-from __future__ import annotations
-
 import re
 
 from bugrank.extractors.endings import is_source

@@ -1,7 +1,5 @@
 """Bare clones of the URLs that a user names."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

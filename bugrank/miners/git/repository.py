@@ -1,7 +1,5 @@
 """A git repository, opened for reading: revisions, tags, trees and blobs."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Iterable, Iterator

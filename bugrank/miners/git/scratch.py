@@ -1,7 +1,5 @@
 """Commits that exist only while a command runs. Git never writes them: it would touch the repository's own objects."""
 
-from __future__ import annotations
-
 import contextlib
 import copy
 import hashlib

@@ -1,7 +1,5 @@
 """What the index and the work tree hold. `git status` and `git diff` would run the repository's filters."""
 
-from __future__ import annotations
-
 import os
 import re
 import stat

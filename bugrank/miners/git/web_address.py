@@ -4,8 +4,6 @@ A remote's address is untrusted, and may hold a password. So none of it is passe
 together from a host and a path that match a narrow grammar.
 """
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Authors that are programs. A coding agent's commits are work like a person's; a bot's chores are not."""
 
-from __future__ import annotations
-
 import re
 from enum import IntEnum
 from functools import lru_cache

@@ -4,8 +4,6 @@ The merge's own diff is not enough. It misses a rename that was followed by a re
 one name for one file.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple

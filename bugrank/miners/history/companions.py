@@ -1,7 +1,5 @@
 """The files that change together with a file, and the tests to run after changing it."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import NamedTuple
 

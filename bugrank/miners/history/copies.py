@@ -1,7 +1,5 @@
 """Commits that landed twice: a cherry-pick and its original, or a commit and its rebased self."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Iterator
 

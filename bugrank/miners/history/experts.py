@@ -1,7 +1,5 @@
 """Who knows a file: its commits' authors and co-authors."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable
 

@@ -1,7 +1,5 @@
 """One file's past, under all its names."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from bugrank.common.citations import CLOSED_NUMBER

@@ -1,7 +1,5 @@
 """From a History to the tables that the extractors read."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from bugrank.extractors.pairs import first_of_each

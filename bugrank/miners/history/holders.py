@@ -1,7 +1,5 @@
 """Which file held each path on the main line, from which landing."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 

@@ -1,7 +1,5 @@
 """Turning commits and diffs, in the order that git gives them, into a log in landing order."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence, Sized
 from itertools import compress, pairwise
 

@@ -1,7 +1,5 @@
 """Mining a revision's log: only the commits that an earlier log lacks, on all cores."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """A log in which a notebook is its code cells: their size, and no edit where they stay the same."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

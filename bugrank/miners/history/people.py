@@ -1,7 +1,5 @@
 """Who wrote a commit: one identity for each person, by .mailmap, and which authors are bots."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Edits that add a file by bringing a deleted one back."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from bugrank.extractors.endings import is_source

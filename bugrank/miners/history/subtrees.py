@@ -1,7 +1,5 @@
 """Histories that were merged into a folder, as by `git subtree`. Their commits spell paths without that folder."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """What a path says about a file among the tests: whether it is a test, and of what."""
 
-from __future__ import annotations
-
 import enum
 import re
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """A revision's tests, found by what they are named after and by what they import."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Iterable
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Traced causes in words, for `causes` and `explain`."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 import numpy as np

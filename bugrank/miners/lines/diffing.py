@@ -1,7 +1,5 @@
 """The text that the pass needs, fetched in batches on all cores: diffs, and the versions that no diff leads to."""
 
-from __future__ import annotations
-
 import tempfile
 from collections import deque
 from collections.abc import Iterator

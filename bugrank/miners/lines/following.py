@@ -1,7 +1,5 @@
 """Following files from version to version, along the main line and through its branches."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Which of a commit's new lines are old ones that it took from elsewhere."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The causes that a commit's own message names."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Sequence

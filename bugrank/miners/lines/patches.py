@@ -1,7 +1,5 @@
 """Having git diff chosen edits, and read no other file of their commits."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The textbook SZZ, by PyDriller as it is, for comparing with published work."""
 
-from __future__ import annotations
-
 import contextlib
 import shutil
 import tempfile

@@ -1,7 +1,5 @@
 """The pass over a history's lines. It goes on from where the cached ledger stops being true."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Callable
 from functools import partial

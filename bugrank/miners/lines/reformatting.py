@@ -1,7 +1,5 @@
 """Which new lines are old ones, laid out anew in their place."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from itertools import pairwise, starmap
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The commits that could have caused a fix's bug, and the evidence on each. No message is read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

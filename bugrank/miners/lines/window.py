@@ -1,7 +1,5 @@
 """A pass over the last years only, which sees files as a parser does. Classes and functions are followed by it."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The branches that live on, and from which releases are made: the default branch, and maintenance branches."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from typing import NamedTuple

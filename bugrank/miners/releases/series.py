@@ -1,7 +1,5 @@
 """What a tag's name says, and which series of tags is a repository's releases."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Which release first shipped a commit."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Sequence
 

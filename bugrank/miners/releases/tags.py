@@ -1,7 +1,5 @@
 """Which tags are releases, and which of them came last before a commit."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

@@ -4,8 +4,6 @@ A walk crosses one commit at a time. On the near side of each hunk it knows the 
 the lines around the hunk it works out the units on the far side. No other version is parsed.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field

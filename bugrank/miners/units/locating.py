@@ -1,7 +1,5 @@
 """Where the lines of past changes stand today, found by their text. No old version of a file is parsed."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple

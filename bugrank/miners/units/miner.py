@@ -1,7 +1,5 @@
 """The timeline of classes or functions at any main-line revision of one history."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple

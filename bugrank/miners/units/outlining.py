@@ -1,7 +1,5 @@
 """The outlines of a few files: in this process, or in a child that is ready before they are asked for."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """The classes or functions of one revision. Each blob is parsed once, on all cores, and kept in the cache."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 

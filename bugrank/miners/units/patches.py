@@ -1,7 +1,5 @@
 """The diffs of a few past edits, with context."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from bugrank.common.cache import Cache

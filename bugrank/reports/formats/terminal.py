@@ -1,7 +1,5 @@
 """Text for a terminal. Whatever comes from a repository passes through `one_line`, and is never read as markup."""
 
-from __future__ import annotations
-
 import io
 import textwrap
 from collections.abc import Iterable, Sequence

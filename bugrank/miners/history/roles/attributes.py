@@ -1,7 +1,5 @@
 """The roles that .gitattributes files state."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What a file's content adds to its path: it can leave a file out, or overrule a misleading name."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What a path alone says of its file, and where that is only a guess that the content can overrule."""
 
-from __future__ import annotations
-
 import enum
 import re
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Which rule decides a file's role."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from bugrank.common.globs import Globs
