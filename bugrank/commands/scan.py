@@ -40,9 +40,7 @@ def overview_document(
         from bugrank.commands.backtest import backtest_document
         from bugrank.study.overview import overview
 
-        backtest = partial(
-            backtest_document, study, DEFAULT_TOP, DEFAULT_CUTOFFS, None, document["level"], document["by"]
-        )
+        backtest = partial(backtest_document, study, DEFAULT_TOP, DEFAULT_CUTOFFS, level=level_name, by=order)
         return {**document, "overview": overview(study, *question, backtest)}
 
     return study.remembered(["overview", *question, document, study.repository.tags()], answer)
