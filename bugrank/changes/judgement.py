@@ -123,8 +123,9 @@ def judge_landings(squasher: Squasher, judges: Judges, main: Line, spans: Sequen
     """Judge each landing in the history of the line that it landed on, which is what a review of it alone sees."""
     changes = {change.span.sha: change for change in _judge(judges, spans, main.squashes)}
     waiting = {span.sha: span for span in spans if span.sha not in main.squashes}
-    for head in reversed(list(waiting)):
-        if head not in waiting or squasher.start_of(waiting[head]) == head:
+    # Reading another line takes long, and many have nothing but a release's notes.
+    for head in reversed(squasher.touching_source(list(waiting.values()))):
+        if head not in waiting:
             continue
         landed = [waiting.pop(head)]
         while landed[-1].base in waiting:

@@ -14,12 +14,13 @@ from bugrank.extractors.pairs import rows_with
 from bugrank.miners.git.blobs import ContentReader
 from bugrank.miners.git.diffs import read_diffs
 from bugrank.miners.git.merges import without_own_lines
+from bugrank.miners.git.repository import decode_path
 from bugrank.miners.git.scratch import Scratch
 from bugrank.miners.history.history import History
 from bugrank.miners.history.identity import NO_FILE
 from bugrank.miners.history.mining import mine
 from bugrank.miners.history.reading import history_of
-from bugrank.miners.history.roles import Role
+from bugrank.miners.history.roles import Role, conventional_role
 from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.changes import ChangedCode, landing_bases
 from bugrank.miners.lines.reading import continue_authorship, read_authorship, read_last_commit
@@ -141,6 +142,18 @@ class Squasher:
         first = min((row_of[sha] for span in spans for sha in span.commits), default=len(history.log))
         code = ChangedCode(authorship, first, base_of)
         return Line(code, row_of, {span.sha: Squash(code, row_of[ids.get(span.sha, span.sha)]) for span in landed})
+
+    def touching_source(self, spans: Sequence[Span]) -> list[str]:
+        """Give the ids of the spans that may change product code, going by their paths alone."""
+        if not spans:
+            return []
+        diffs = read_diffs(
+            self.scratch.repository, [(span.sha.encode(), self.start_of(span).encode()) for span in spans]
+        )
+        roles, paths = self._study.history.role_rules, list(map(decode_path, diffs.paths))
+        may_count = np.array([Role.PRODUCT in (conventional_role(path), roles.of(path)) for path in paths])
+        touching = set(diffs.changes["commit"][may_count[diffs.changes["path"]].any(axis=1)].tolist())
+        return [span.sha for at, span in enumerate(spans) if at in touching]
 
     def todays_authorship(self) -> Authorship:
         """Give the revision's lines without any squash. It needs no scratch, and so outlasts this object."""

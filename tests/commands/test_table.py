@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from bugrank.cli.table import command
+from bugrank.cli import cli
 from bugrank.commands.table import table_document
 from bugrank.common.errors import BugrankError
 from support.workbooks import workbook
@@ -111,7 +111,9 @@ def test_bad_tables_name_their_cause(tmp_path, words, arguments, message):
 def test_every_format_shows_the_same_rows_and_names_stay_text(tmp_path):
     body = [[row[0], "=\x1b[2J" + row[1], *row[2:]] for row in rows()]
     arguments = [str(write(tmp_path, body)), "--label", "bugs", "--top", "3", "--format"]
-    table, as_json, as_csv = (CliRunner().invoke(command, [*arguments, f]).stdout for f in ("table", "json", "csv"))
+    table, as_json, as_csv = (
+        CliRunner().invoke(cli, ["table", *arguments, f]).stdout for f in ("table", "json", "csv")
+    )
     document = json.loads(as_json)
     assert (document["schema"], document["ranked"], len(document["rows"])) == (1, 60, 3)
     cells = list(csv.DictReader(io.StringIO(as_csv)))
@@ -124,7 +126,7 @@ def test_every_format_shows_the_same_rows_and_names_stay_text(tmp_path):
 def test_the_table_is_never_overwritten(tmp_path):
     path = write(tmp_path, rows())
     before = path.read_bytes()
-    assert CliRunner().invoke(command, [str(path), "--label", "bugs", "-o", str(path)]).exit_code == 2
+    assert CliRunner().invoke(cli, ["table", str(path), "--label", "bugs", "-o", str(path)]).exit_code == 2
     assert path.read_bytes() == before
 
 

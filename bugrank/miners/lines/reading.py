@@ -8,7 +8,6 @@ import numpy as np
 
 from bugrank.common.cache import Cache
 from bugrank.common.progress import Progress, silent
-from bugrank.extractors.endings import ending_of
 from bugrank.miners.history.history import History
 from bugrank.miners.history.identity import NO_FILE
 from bugrank.miners.history.roles import Role, conventional_role
@@ -69,7 +68,7 @@ def read_edits(
 def _edit_kinds(history: History) -> np.ndarray:
     """Source is followed by its path, not by today's roles alone: those change, and the ledger should last."""
     by_path = np.array([*(conventional_role(path) is Role.PRODUCT for path in history.log.paths), False])
-    has_lines = np.array([*(ending_of(path) != "ipynb" for path in history.log.paths), False])
+    has_lines = np.array([*(not path.lower().endswith(".ipynb") for path in history.log.paths), False])
     return kinds_of_edits(history, (by_path | (history.roles == Role.PRODUCT)) & has_lines)
 
 
