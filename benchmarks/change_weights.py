@@ -75,7 +75,7 @@ def main() -> None:
             landings = changes.features_of(code.facts(code.each_landing(code.commits)))
         done = samples.finished
         weight = np.full(done.sum(), min(1.0, MOST_SAMPLES / done.sum()))
-        of_changes.append((samples.features[done], samples.within_horizon[done], weight))
+        of_changes.append((samples.features[done], samples.happened[done], weight))
         typical.append(landings[-500:])
         share = min(1.0, CLEAN_LINES_KEPT / len(bugs))
         kept = (bugs > 0) | (np.random.default_rng(0).random(len(bugs)) < share)
