@@ -13,11 +13,21 @@ from bugrank.common.wording import valid_text
 from bugrank.documents.review import Scope
 from bugrank.miners.git.process import GitError
 from bugrank.miners.git.repository import UNSHALLOW, Repository
-from bugrank.miners.releases.branches import lasting_branches
+from bugrank.miners.releases.branches import lasting_branches, maintained_line
 from bugrank.miners.releases.tags import Releases, release_tags
 from bugrank.study.study import Study
 
-_JUDGING_KEYS = ("horizon", "include", "exclude", "issues", "date_order", "fixes.", "tracker.", "gate.")
+_JUDGING_KEYS = (
+    "horizon",
+    "include",
+    "exclude",
+    "issues",
+    "date_order",
+    "fixes.",
+    "tracker.",
+    "gate.",
+    "backports.from",
+)
 
 
 class Base(NamedTuple):
@@ -121,7 +131,7 @@ def _last_release(study: Study, given: tuple[str, ...]) -> Base | None:
     @cache
     def latest(globs: tuple[str, ...]) -> Base | None:
         releases = Releases(repository, revision, globs)
-        if (release := releases.before(revision)) is None:
+        if (release := releases.before(revision, maintained_line(repository, revision))) is None:
             return None
         rival = releases.rival_before(revision)
         base = merge_base(repository, release.name, release.commit, revision)

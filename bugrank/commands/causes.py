@@ -15,8 +15,9 @@ from bugrank.miners.history.file_past import dated_commit
 from bugrank.miners.history.history import History
 from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.cause_rows import notes_on, traced_causes, unread_warnings
-from bugrank.miners.lines.causes import Causes, Fixes
-from bugrank.miners.releases.shipping import Shipping
+from bugrank.miners.lines.causes import Causes, Fixes, Origin
+from bugrank.miners.releases.branches import lasting_branches
+from bugrank.miners.releases.shipping import Shipped, Shipping
 from bugrank.study.envelope import all_warnings, head
 from bugrank.study.study import Study
 
@@ -46,21 +47,31 @@ def causes_document(
     fixes = Fixes(history, asked)
     summed = list(asked) or fixes.of_product.tolist()
     shown = summed[::-1][:top]
-    with study.repository.objects.meanwhile(lambda: Shipping(history, option("gate.tags", default=()))) as releases:
+    # A branch's newest commit speaks for today, whereas an older one must know nothing later.
+    is_today = study.on_work_tree or any(each.commit == study.revision for each in lasting_branches(study.repository))
+    assert history.role_rules  # both threads need it
+    with study.repository.objects.meanwhile(
+        lambda: Shipping(history, option("gate.tags", default=()), is_today)
+    ) as releases:
         if method == "pydriller":  # far too slow for the fixes that are not shown
             summed, tracing = shown, _by_pydriller(study, shown)
         else:
             tracing = _by_lines(Causes(study.authorship, fixes), summed, shown)
         shipping = releases.result()
-    causes = {each: _cause(history, fixes, shipping, each, tracing.traced[each]) for each in summed}
+    origins = {each: _origin(fixes, each, tracing.traced[each]) for each in summed}
+    shipped = {
+        each: shipping.of_bug(origin.commit, each) if (origin := origins[each]) else Shipped([], []) for each in shown
+    }
     rows = [
         FixRow(
             **dated_commit(history, each),
             named=[history.sha(named.cause) for named in fixes.named.get(each, [])],
             traced=[row for _, row in tracing.traced[each]],
-            cause=causes[each],
+            cause=_cause(history, each, origins[each], shipped[each]),
             lines=tracing.lines.get(each, []),
             note=tracing.notes.get(each),
+            affected=shipped[each].affected,
+            fixed_in=shipped[each].fixed_in,
         )
         for each in shown
     ]
@@ -70,7 +81,7 @@ def causes_document(
         "method": method,
         "horizon_days": study.settings.horizon,
         "fixes": rows,
-        "summary": _summary(causes, fixes, tracing, study.settings.horizon),
+        "summary": _summary(origins, fixes, tracing, study.settings.horizon),
         "warnings": all_warnings(study, [*tracing.warnings, *none_found]),
     }
 
@@ -128,28 +139,30 @@ def _blamed(sha: str, files: int, total: int) -> TracedCause:
     return {"sha": sha, "confidence": round(files / total, 3), "lines": None, "why": why}
 
 
-def _cause(
-    history: History, fixes: Fixes, shipping: Shipping, fix: int, traced: list[tuple[int, TracedCause]]
-) -> Cause | None:
-    source: str
+def _origin(fixes: Fixes, fix: int, traced: list[tuple[int, TracedCause]]) -> Origin | None:
     if fix in fixes.named:
-        (cause, source), confidence = fixes.named[fix][0], 1.0
-    elif traced:
-        cause, source, confidence = traced[0][0], "traced", traced[0][1]["confidence"]
-    else:
+        return Origin(*fixes.named[fix][0], confidence=1.0)
+    return Origin(traced[0][0], "traced", traced[0][1]["confidence"]) if traced else None
+
+
+def _cause(history: History, fix: int, origin: Origin | None, shipped: Shipped) -> Cause | None:
+    if origin is None:
         return None
-    release = shipping.first_with_bug(cause, fix)
     return {
-        **dated_commit(history, cause),
-        "source": source,
-        "confidence": confidence,
-        "lived_days": max(int(history.worked[fix] - history.worked[cause]), 0) // DAY,
-        "release": release and valid_text(release),
+        **dated_commit(history, origin.commit),
+        "source": origin.source,
+        "confidence": origin.confidence,
+        "lived_days": _days_lived(history, origin.commit, fix),
+        "release": next(iter(shipped.affected), None),
     }
 
 
-def _summary(causes: dict[int, Cause | None], fixes: Fixes, tracing: _Tracing, horizon: int) -> LifeSummary:
-    lives = np.array([cause["lived_days"] for cause in causes.values() if cause])
+def _days_lived(history: History, cause: int, fix: int) -> int:
+    return max(int(history.worked[fix] - history.worked[cause]), 0) // DAY
+
+
+def _summary(causes: dict[int, Origin | None], fixes: Fixes, tracing: _Tracing, horizon: int) -> LifeSummary:
+    lives = np.array([_days_lived(fixes.history, origin.commit, fix) for fix, origin in causes.items() if origin])
     naming = [fix for fix in causes if fix in fixes.named]
     # A revert shows its cause so plainly that it would flatter the tracing.
     checked = [fix for fix in naming if fixes.named[fix][0].how != "revert"]

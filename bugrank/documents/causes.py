@@ -41,6 +41,8 @@ class FixRow(DatedCommit):
     cause: Cause | None
     lines: list[FixedLines]
     note: str | None  # why the tracing is empty or not whole
+    affected: list[str]  # the releases, on any branch, that hold the bug; oldest first
+    fixed_in: list[str]  # for each line of releases, the first that has the fix; none if the bug never shipped
 
 
 class LifeSummary(TypedDict):

@@ -12,7 +12,7 @@ _WORTH_NAMING = 0.15
 _SOURCES = {"trailer": "named in the fix's trailer", "revert": "reverted by the fix", "regression": "named by the fix"}
 _COLUMNS = (
     *("sha", "landed", "subject", "cause", "cause_landed", "cause_subject", "source", "confidence"),
-    *("lived_days", "release", "lines", "named", "traced", "note"),
+    *("lived_days", "release", "lines", "named", "traced", "note", "affected", "fixed_in"),
 )
 
 
@@ -44,8 +44,17 @@ def _commit(screen: Screen, role: str, commit: DatedCommit, style: str) -> None:
 
 def _facts(fix: FixRow, cause: Cause) -> list[str]:
     how = _SOURCES.get(cause["source"]) or f"{percent(cause['confidence'])} sure: {fix['traced'][0]['why']}"
-    shipped = f"first shipped in {cause['release']}" if cause["release"] else "in no release"
-    return [how, f"lived {count(cause['lived_days'], 'day')}", shipped]
+    return [how, f"lived {count(cause['lived_days'], 'day')}", *_releases(fix["affected"], fix["fixed_in"])]
+
+
+def _releases(affected: list[str], fixed_in: list[str]) -> list[str]:
+    if not affected:
+        return ["in no release"]
+    in_all = f" ({len(affected):,} releases hold it)" if len(affected) > 1 else ""
+    return [
+        f"first shipped in {affected[0]}{in_all}",
+        f"fixed in {', '.join(fixed_in)}" if fixed_in else "no release has the fix yet",
+    ]
 
 
 def _places(fix: FixRow) -> list[str]:

@@ -23,7 +23,7 @@ def head(study: Study) -> Head:
 
 def head_without_history(study: Study) -> Head:
     """Date the revision by its own commit, for a command that mines nothing."""
-    date = int(study.repository.objects.run("rev-list", "--timestamp", "-1", study.revision).split()[0])
+    date = study.repository.time_of(study.revision)
     return {"schema": SCHEMA, "revision": study.revision, "as_of": iso_time(min(date, LAST_DATE))}
 
 

@@ -50,6 +50,10 @@ class Study:
         """Make a study that has these warnings too. It has read nothing yet."""
         return replace(self, warnings=(*self.warnings, *warnings))
 
+    def at(self, revision: str) -> Study:
+        """Study another revision by the same config."""
+        return replace(self, revision=revision, warnings=(*self.warnings, *self.config_warnings()))
+
     def with_config_at(self, commit: str) -> Study:
         return replace(self, config_source=ConfigSource(self.repository, commit))
 

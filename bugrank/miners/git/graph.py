@@ -1,6 +1,6 @@
 """The commit graph, in the order in which commits reached the main line."""
 
-from collections.abc import Container, Generator, Iterator, Sequence
+from collections.abc import Container, Generator, Iterable, Iterator, Sequence
 from typing import IO, NamedTuple
 
 from bugrank.common.wording import LAST_DATE
@@ -23,10 +23,10 @@ class CommitBatch(NamedTuple):
     messages: list[bytes]  # one that was cut has a byte more than MAX_MESSAGE_BYTES
 
 
-def read_commits(git: Git, head: str, known: str | None = None) -> Generator[CommitBatch]:
-    """The commits that `head` reaches and `known` does not, newest first. Wrong dates can let known ones through."""
-    span = [head, f"^{known}"] if known else [head]
-    with git.stream("rev-list", "--encoding=UTF-8", f"--format={_FORMAT}", *span) as output:
+def read_commits(git: Git, heads: Iterable[str], known: str | None = None, *options: str) -> Generator[CommitBatch]:
+    """The commits that the heads reach and `known` does not, newest first. Wrong dates can let known ones through."""
+    asked = "".join(f"{each}\n" for each in [*heads, *([f"^{known}"] if known else [])]).encode()
+    with git.stream("rev-list", "--encoding=UTF-8", f"--format={_FORMAT}", *options, "--stdin", stdin=asked) as output:
         yield from parse_commits(output)
 
 

@@ -88,6 +88,10 @@ class Repository:
         bytes.fromhex(found)  # "^main" verifies too, but names no commit
         return found
 
+    def time_of(self, commit: str) -> int:
+        """Give a commit's own date, right or wrong."""
+        return int(self.objects.run("rev-list", "--timestamp", "-1", commit).split()[0])
+
     def tags(self) -> dict[str, str]:
         """Give the commit of each tag, by name."""
         listed = self.refs.run("for-each-ref", "--format=%(objectname) %(refname:strip=2)", "refs/tags").splitlines()

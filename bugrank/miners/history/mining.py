@@ -41,7 +41,7 @@ def mine(
     builder = LogBuilder(head, kept, fix_pattern)
     with (
         ThreadPoolExecutor(min(usable_cores(), _MOST_WORKERS)) as pool,
-        closing(read_commits(repository.objects, head, known)) as batches,
+        closing(read_commits(repository.objects, [head], known)) as batches,
     ):
         try:
             diffing = _Diffing(repository, head, builder, pool)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,12 +20,21 @@ from bugrank.miners.lines.suspects import Suspects, find_suspects
 WEIGHTS = Path(__file__).with_name("cause_weights.tsv")
 
 
+class Origin(NamedTuple):
+    """The commit that brought in what another mends."""
+
+    commit: int
+    source: str  # how the message names it, or "traced"
+    confidence: float
+
+
 @dataclass(frozen=True)
 class Fixes:
     """The commits that have a cause to find."""
 
     history: History
     asked: tuple[int, ...] = ()  # commits to take for fixes, whatever their messages say
+    all_after: int | None = None  # take each commit after this one for a fix of its own, and no other commit
 
     @cached_property
     def named(self) -> dict[int, list[Named]]:
@@ -34,6 +44,9 @@ class Fixes:
     def fix_of(self) -> np.ndarray:
         """As History.fix_of, but to name a cause makes a commit a fix, unless the user or the tracker says no."""
         history, commits = self.history, self.history.log.commits
+        if self.all_after is not None:
+            rows = np.arange(len(history.log))
+            return np.where((rows > self.all_after) & ~commits.is_merge, rows, -1)
         naming = np.array(list(self.named), int)
         naming = naming[~(history.verdicts.confirmed | history.verdicts.set_aside | commits.is_merge)[naming]]
         fix_of = history.fix_of.copy()
@@ -84,13 +97,19 @@ class Causes:
         return order[self.confidence[order] > 0]
 
     @cached_property
-    def best(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each commit that is a fix, its one cause and the confidence in that. A named one beats a traced one."""
+    def best_traced(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each commit that is a fix, its likeliest cause by the code alone, and the confidence in that."""
         commits = len(self.fixes.fix_of)
         cause, confidence = np.full(commits, NONE), np.zeros(commits)
         first = self.likeliest_first[np.unique(self.suspects.fix[self.likeliest_first], return_index=True)[1]]
         cause[self.suspects.fix[first]] = self.suspects.commit[first]
         confidence[self.suspects.fix[first]] = self.confidence[first]
+        return cause, confidence
+
+    @cached_property
+    def best(self) -> tuple[np.ndarray, np.ndarray]:
+        """The same, but a named cause beats a traced one."""
+        cause, confidence = (values.copy() for values in self.best_traced)
         for fix in np.intersect1d(self.fixes.of_product, list(self.fixes.named)).astype(int).tolist():
             cause[fix], confidence[fix] = self.fixes.named[fix][0].cause, 1
         return cause, confidence

@@ -52,6 +52,11 @@ def add_lines(ledger: Ledger, texts: Sequence[bytes], code: Code, author_known: 
     return first
 
 
+def line_keys(content: bytes, dialect: Dialect) -> np.ndarray:
+    """Give the key that each line of a file would get in the ledger."""
+    return np.array(list(map(crc32, *code_of(content.removesuffix(b"\n"), dialect))), np.uint32)
+
+
 def _as_bytes(numbers: list[int]) -> bytes:
     try:
         return bytes(numbers)
