@@ -6,7 +6,7 @@ branding:
 
 inputs:
   command:
-    description: gate for a verdict, review to say what to read in the change, or scan to rank the files
+    description: gate for a verdict, review to say what to read in the change, backports for the fixes that a branch lacks, or scan to rank the files
     default: gate
   policy:
     description: What blocks; changes for a risky change, or notes for one that undoes a fix. By default the config's, and otherwise changes
@@ -20,8 +20,11 @@ inputs:
   base:
     description: What the review or the gate compares with. By default a pull request's target, else the branch that this one left, or the last release
     default: ""
+  from:
+    description: The branch that fixes come from, for backports and the gate. By default the repository's default branch
+    default: ""
   top:
-    description: How many of the riskiest changes can block, or how many files a scan lists
+    description: How many of the riskiest changes can block, or how many rows a scan or backports lists
     default: ""
   advisory:
     description: true reports, but does not fail the job
@@ -91,6 +94,7 @@ runs:
         REPO: ${{ inputs.path }}
         BASE: ${{ inputs.base }}
         TARGET: ${{ github.event.pull_request.base.ref || github.event.merge_group.base_ref }}
+        FROM: ${{ inputs.from }}
         TOP: ${{ inputs.top }}
         ADVISORY: ${{ inputs.advisory }}
         COVERAGE: ${{ inputs.coverage }}
@@ -108,7 +112,8 @@ runs:
           true | True | TRUE | false | False | FALSE | "") ;;
           *) refuse "The input comment must be true or false." ;;
         esac
-        if [ "$COMMAND" != scan ]; then
+        if [ "$COMMAND" != scan ]; then add --from= "$FROM"; fi
+        if [ "$COMMAND" = gate ] || [ "$COMMAND" = review ]; then
           add --base= "${BASE:-${TARGET:+origin/${TARGET#refs/heads/}}}"
           add --coverage= "$COVERAGE"
         fi
@@ -122,8 +127,8 @@ runs:
               *) refuse "The input advisory must be true or false." ;;
             esac ;;
           review) if [ -n "$TOP" ]; then refuse "A review has no top. Put --budget=LINES in args."; fi ;;
-          scan) ;;
-          *) refuse "The input command must be gate, review or scan." ;;
+          scan | backports) ;;
+          *) refuse "The input command must be gate, review, backports or scan." ;;
         esac
         add --top= "$TOP"
         add --format= "$FORMAT"

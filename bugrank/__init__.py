@@ -7,8 +7,21 @@ from bugrank._version import __version__ as __version__
 from bugrank.common.errors import BugrankError
 
 if TYPE_CHECKING:
-    from bugrank.api.functions import backtest, causes, commits, dataset, explain, files, gate, metrics, review, scan
+    from bugrank.api.functions import (
+        backports,
+        backtest,
+        causes,
+        commits,
+        dataset,
+        explain,
+        files,
+        gate,
+        metrics,
+        review,
+        scan,
+    )
     from bugrank.api.results import (
+        BackportsResult,
         BacktestResult,
         CausesResult,
         CommitsResult,
@@ -22,6 +35,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "BackportsResult",
     "BacktestResult",
     "BugrankError",
     "CausesResult",
@@ -33,6 +47,7 @@ __all__ = [
     "MetricsResult",
     "ReviewResult",
     "ScanResult",
+    "backports",
     "backtest",
     "causes",
     "commits",

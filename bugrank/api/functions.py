@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from bugrank.api.results import (
+    BackportsResult,
     BacktestResult,
     CausesResult,
     CommitsResult,
@@ -17,6 +18,7 @@ from bugrank.api.results import (
     ScanResult,
 )
 from bugrank.api.studying import Location, Options, checked_path, checked_revision, studying
+from bugrank.commands.backports import backports_document
 from bugrank.commands.backtest import backtest_document
 from bugrank.commands.causes import causes_document
 from bugrank.commands.commits import commits_document
@@ -63,6 +65,7 @@ def gate(
     *,
     policy: str | None = None,
     base: str | None = None,
+    upstream: str | None = None,
     tags: Sequence[str] = (),
     top: int | None = None,
     percentile: float | None = None,
@@ -76,6 +79,7 @@ def gate(
         document = gate_document(
             study,
             checked_revision("base", base),
+            upstream=checked_revision("upstream", upstream),
             policy=policy,
             tags=Config().get("gate.tags", tags) or (),
             top=top,
@@ -91,6 +95,7 @@ def review(
     repo: Location = ".",
     *,
     base: str | None = None,
+    upstream: str | None = None,
     only: str | None = None,
     tags: Sequence[str] = (),
     staged: bool = False,
@@ -105,6 +110,7 @@ def review(
         document = review_document(
             study,
             checked_revision("base", base),
+            upstream=checked_revision("upstream", upstream),
             only=checked_revision("only", only),
             tags=Config().get("gate.tags", tags) or (),
             staged=bool(staged),
@@ -137,6 +143,20 @@ def causes(
     with studying(repo, "causes", options) as study:
         every_fix = fix is None and top is None and study.config.get("causes.method", method) != "pydriller"
         return CausesResult(causes_document(study, fix, top, every_fix, method), study.site())
+
+
+def backports(
+    repo: Location = ".",
+    *,
+    upstream: str | None = None,
+    top: int | None = None,
+    all: bool = False,
+    **options: Unpack[Options],
+) -> BackportsResult:
+    """List upstream's fixes that `rev` lacks, as `bugrank backports` does. `upstream` is the command's --from."""
+    upstream = checked_revision("upstream", upstream)
+    with studying(repo, "backports", options) as study:
+        return BackportsResult(backports_document(study, upstream, top, all, options.get("rev")), study.site())
 
 
 def files(repo: Location = ".", **options: Unpack[Options]) -> FilesResult:

@@ -8,11 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from bugrank.common.errors import BugrankError
-from bugrank.common.settings import BASIC_FORMATS, REPORT_FORMATS
 from bugrank.documents import StudyDocument
 from bugrank.documents.site import Site, unlinked
 from bugrank.reports import notebook
-from bugrank.reports.formats import CiReport, Report, Screen
+from bugrank.reports.formats import Report, Screen
 from bugrank.reports.links import Links
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ class Result(Generic[_Document]):
         return self._report.render(self.document, format, Screen(), self.site)
 
     def _formats(self) -> Sequence[str]:
-        return REPORT_FORMATS if isinstance(self._report, CiReport) else BASIC_FORMATS
+        return self._report.formats
 
     def _links(self, site: Site) -> Links:
         return Links(site, self.revision)

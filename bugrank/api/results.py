@@ -8,6 +8,15 @@ from typing import TYPE_CHECKING
 
 from bugrank.api.result import Result, frame, table_of, value_of
 from bugrank.documents import rows_of
+from bugrank.documents.backports import (
+    BackportsCheck,
+    BackportsDocument,
+    CherryPicks,
+    DeclinedFix,
+    MissingFix,
+    PresentCommit,
+    UnaffectingCommit,
+)
 from bugrank.documents.backtest import BacktestDocument, Cutoff, Lead, ModelSummary
 from bugrank.documents.causes import Cause, CausesDocument, FixRow, LifeSummary
 from bugrank.documents.commits import CommitRow, CommitsDocument
@@ -28,7 +37,7 @@ from bugrank.documents.review import (
 )
 from bugrank.documents.scan import Check, OpenBug, RiskyFunction, ScanDocument
 from bugrank.documents.site import Site
-from bugrank.reports import backtest, causes, commits, dataset, explain, files, gate, metrics, review, scan
+from bugrank.reports import backports, backtest, causes, commits, dataset, explain, files, gate, metrics, review, scan
 from bugrank.reports.links import Links
 from bugrank.reports.review_sentences import links_of
 
@@ -112,6 +121,17 @@ class CausesResult(Result[CausesDocument]):
     def causes(self) -> pd.DataFrame:
         """The cause of each fix that has one. The column `fix` holds the fix's `sha`."""
         return frame(causes.cause_rows(self.document), ["fix", *Cause.__annotations__])
+
+
+class BackportsResult(Result[BackportsDocument]):
+    _report, _view = backports.report(), staticmethod(backports.view)
+
+    missing: pd.DataFrame = table_of("missing", MissingFix)  # follow-ups first, and then the likeliest
+    present: pd.DataFrame = table_of("present", PresentCommit)
+    not_affected: pd.DataFrame = table_of("not_affected", UnaffectingCommit)
+    declined: pd.DataFrame = table_of("declined", DeclinedFix)
+    cherry_picks: CherryPicks = value_of("cherry_picks")
+    check: BackportsCheck | None = value_of("check")
 
 
 class FilesResult(Result[FilesDocument]):

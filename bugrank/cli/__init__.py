@@ -21,6 +21,7 @@ COMMANDS = (
     "backtest",
     "explain",
     "causes",
+    "backports",
     "gate",
     "accept",
     "commits",

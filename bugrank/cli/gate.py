@@ -12,9 +12,10 @@ GATE_FAILED = 1
 @click.command("gate", short_help="Fail on a risky change that nothing clears.")
 @options.repo_argument
 @click.option(
-    "--policy", type=click.Choice(POLICIES), help="Block on risky changes, or only on undone fixes.  [default: changes]"
+    "--policy", type=click.Choice(POLICIES), help="Block on risky changes, or only on facts.  [default: changes]"
 )
 @options.base_option
+@options.from_option
 @options.tags_option
 @options.top_option("How many of the riskiest changes can block.  [default: 5]")
 @click.option(
@@ -38,7 +39,8 @@ def command(replay: bool, releases: int | None, **flags: Any) -> int:
     """Exit 1 if a change in REPO since the base is riskier than most, and nothing clears it.
 
     A branch is one change, and so is each landing since a release. Coverage clears a change, as does a sign-off from
-    `bugrank accept`. --policy notes ignores the odds, and blocks only a change that undoes an earlier fix.
+    `bugrank accept`. --policy notes ignores the odds, and blocks a change that undoes an earlier fix. Under both
+    policies, a maintenance branch fails if it lacks upstream's fix of a commit that it took.
 
     \b
     bugrank gate --replay
@@ -57,6 +59,8 @@ def command(replay: bool, releases: int | None, **flags: Any) -> int:
         return 0 if document["passed"] or document["advisory"] else GATE_FAILED
     if flags["base"] is not None or flags["coverage"] or flags["min_coverage"] is not None:
         raise click.UsageError("--replay finds each release's base, and has no coverage for it. Leave those out.")
+    if flags["upstream"] is not None:
+        raise click.UsageError("--replay does not look for missing fixes. Leave out --from.")
     if (format := flags["format"]) not in (None, *BASIC_FORMATS):
         raise click.UsageError(f"--replay has no {format} format. Choose table, json or csv.")
     rules = {name: flags[name] for name in ("policy", "tags", "top", "percentile")}

@@ -53,6 +53,9 @@ repo_option = click.option("--repo", metavar="REPO", help="The repository.  [def
 base_option = click.option(
     "--base", metavar="REF", help="What to compare with.  [default: the branch that this one left, or the last release]"
 )
+from_option = click.option(
+    "--from", "upstream", metavar="REF", help="The branch that fixes come from.  [default: the default branch]"
+)
 only_option = click.option("--only", metavar="REV", help="One of the landings since the base, by the gate's id for it.")
 tags_option = click.option("--tags", multiple=True, metavar="GLOB", help="What release tags look like. Repeatable.")
 level_option = click.option("--level", type=click.Choice(LEVELS), help="The unit.  [default: file]")

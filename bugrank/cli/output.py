@@ -13,7 +13,7 @@ from bugrank.common.errors import BugrankError
 from bugrank.common.files import write_whole
 from bugrank.common.wording import one_line
 from bugrank.documents.site import Site, unlinked
-from bugrank.reports.formats import AnyDocument, CiReport, Report, Screen, github
+from bugrank.reports.formats import AnyDocument, CiReport, PageReport, Report, Screen, github
 
 if TYPE_CHECKING:
     from bugrank.study.study import Study
@@ -39,7 +39,7 @@ def publish(
     if "linked" in document and not quiet:
         click.echo(f"bugrank: {one_line(document['linked'])}", err=True)
     deliver(text, report.warnings(document, format), output)
-    if isinstance(report, CiReport) and _on_github():
+    if isinstance(report, PageReport) and _on_github():
         _tell_github(report, document, site or unlinked())
 
 
@@ -53,9 +53,9 @@ def _new_screen(output: Path | None) -> Screen:
     return Screen(width, colour=on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb")
 
 
-def _tell_github(report: CiReport[AnyDocument], document: AnyDocument, site: Site) -> None:
+def _tell_github(report: PageReport[AnyDocument], document: AnyDocument, site: Site) -> None:
     # The runner reads commands from both streams, and stdout belongs to the data.
-    for line in github.annotation_lines(report.findings(document)):
+    for line in github.annotation_lines(report.findings(document)) if isinstance(report, CiReport) else ():
         click.echo(line, err=True)
     if not (path := os.environ.get("GITHUB_STEP_SUMMARY")):
         return

@@ -11,6 +11,7 @@ from bugrank.common.settings import DEFAULT_BUDGET, REPORT_FORMATS
 @options.repo_argument
 @options.base_option
 @options.only_option
+@options.from_option
 @options.tags_option
 @click.option("--staged", is_flag=True, help="Review what is staged.")
 @click.option("--worktree", is_flag=True, help="Review all uncommitted work, new files too.")

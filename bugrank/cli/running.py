@@ -7,7 +7,7 @@ from typing import Any, cast
 from bugrank.cli.output import publish, site_for
 from bugrank.cli.progress import progress_display
 from bugrank.common.settings import StudyOptions
-from bugrank.reports.formats import AnyDocument, CiReport, Report
+from bugrank.reports.formats import AnyDocument, PageReport, Report
 from bugrank.study.idle_options import idle_globs
 from bugrank.study.study import Study, open_study
 
@@ -20,7 +20,7 @@ def run(command: str, flags: Flags, build: Callable[..., AnyDocument], report: R
     with studying(command, flags["repo"], flags) as study:
         format = study.config.get(f"{command}.format", flags["format"])
         document = build(study, **own_flags(flags))
-        site = site_for(study, format) if isinstance(report, CiReport) else None
+        site = site_for(study, format) if isinstance(report, PageReport) else None
     publish(report, document, format, flags["output"], flags["quiet"], site)
     return document
 

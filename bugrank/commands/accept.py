@@ -19,8 +19,10 @@ from bugrank.common.locks import locked
 from bugrank.common.wording import count, iso_time, valid_text
 from bugrank.gating import signoffs
 from bugrank.gating.signed_changes import SignedChanges
-from bugrank.gating.signoffs import SignOff
+from bugrank.gating.signoffs import Decline, Entry, SignOff
 from bugrank.miners.git.repository import Repository
+from bugrank.miners.history.log import subject_of
+from bugrank.miners.releases.side_commits import side_commits
 from bugrank.study.study import Study
 
 # What the hints, the help and the docs write where a reason belongs, in letters alone.
@@ -34,9 +36,7 @@ class Accepted(NamedTuple):
 
 def accept_change(study: Study, reason: str, base: str | None = None, only: str | None = None) -> Accepted:
     """Sign off everything from the base to the revision, or `only` one of its landings."""
-    if (root := study.repository.work_tree) is None:
-        raise BugrankError("the repository has no work tree to hold a sign-off. Run `bugrank accept` in a clone.")
-    reason = _checked_reason(reason)
+    root, reason = _work_tree(study), _checked_reason(reason)
     if base is None and only is None and not study.on_work_tree and is_on_lasting_branch(study):
         base = f"{study.revision[:12]}^"  # there, --rev alone stands for its own landing
     study, start = find_base(study, base)
@@ -56,6 +56,27 @@ def accept_change(study: Study, reason: str, base: str | None = None, only: str 
     if uncommitted:
         warnings.append(f"{work_on(uncommitted)} is not signed off. If it changes product code, sign again after it.")
     return Accepted(valid_text(f"{what}, in {count(len(fingerprints), 'file')}"), warnings)
+
+
+def decline_fix(study: Study, reason: str, name: str) -> Accepted:
+    """Record that this branch does without an upstream fix. A merge stands for each commit that it brought in."""
+    repository, root, reason = study.repository, _work_tree(study), _checked_reason(reason)
+    sha = repository.resolve_here_or_at_origin(name)
+    if not repository.objects.run("rev-list", "-1", sha, f"^{study.revision}"):
+        raise BugrankError(f"{name} is on this branch already. Give the id of the upstream fix that the branch lacks.")
+    first_parent = repository.objects.run("rev-parse", f"{sha}^@").decode().split()[:1]
+    fixes = [
+        each for each in side_commits(repository, [sha], *first_parent or [study.revision]) if len(each.parents) < 2
+    ]
+    for fix in fixes:
+        _record(root, Decline(fix.sha, subject_of(fix.message), reason, *_signature(repository)))
+    return Accepted(", ".join(f"doing without {fix.sha[:10]} ({subject_of(fix.message)})" for fix in fixes), [])
+
+
+def _work_tree(study: Study) -> Path:
+    if study.repository.work_tree is None:
+        raise BugrankError("the repository has no work tree to hold a sign-off. Run `bugrank accept` in a clone.")
+    return study.repository.work_tree
 
 
 def _checked_reason(reason: str) -> str:
@@ -79,7 +100,7 @@ def _signature(repository: Repository) -> tuple[str, str]:
     return valid_text(f"{name} <{email}>" if name and email else name or email), iso_time(int(time.time()))
 
 
-def _record(root: Path, entry: SignOff) -> None:
+def _record(root: Path, entry: Entry) -> None:
     with contextlib.ExitStack() as held:
         # Two runs at once must not lose each other's entries. A cache that cannot hold the lock must not stop one.
         with contextlib.suppress(OSError):

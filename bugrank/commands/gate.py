@@ -17,6 +17,7 @@ from bugrank.common.wording import valid_text
 from bugrank.coverage.lines import Coverage
 from bugrank.documents.gate import BlockingChange, ChangeRow, ClearedChange, GateDocument, ReplayDocument
 from bugrank.gating import signoffs
+from bugrank.gating.missing_fixes import MissingFixes, missing_fixes
 from bugrank.gating.policy import chosen_policy, is_risky, riskiest_first
 from bugrank.gating.verdict import Ruled, rule_on
 from bugrank.miners.git.remote import without_credentials
@@ -32,6 +33,7 @@ def gate_document(
     base: str | None = None,
     *,
     policy: str | None = None,
+    upstream: str | None = None,
     tags: Sequence[str] = (),
     top: int | None = None,
     percentile: float | None = None,
@@ -60,8 +62,15 @@ def gate_document(
             for rank, each in ruled
             if each.ruling.cleared_by
         ]
+        missing = missing_fixes(judgement, upstream)
+        blocking_fixes, declined_fixes = _missing_fix_rows(study, missing)
+        blocking, cleared = blocking_fixes + blocking, declined_fixes + cleared
         uncommitted = uncommitted_work(study)
-        warnings = [*_warnings(judgement, uncommitted, bool(blocking)), *(report.warnings if report else ())]
+        warnings = [
+            *_warnings(judgement, uncommitted, bool(blocking)),
+            *missing.warnings(),
+            *(report.warnings if report else ()),
+        ]
         unread = judgement.whole.unread_paths
     return {
         **head(study),
@@ -107,6 +116,7 @@ def replay_document(
 def _row(judgement: Judgement, rank: int, ruled: Ruled) -> ChangeRow:
     change, places = ruled.change, judgement.places(ruled.change)
     return {
+        "kind": "change",
         "sha": change.span.sha,
         "subject": change.span.subject,
         "path": valid_text(places[0].path if places else change.squash.code_paths[0]),
@@ -137,6 +147,42 @@ def _blocking(judgement: Judgement, rank: int, ruled: Ruled, coverage: Coverage 
         "review_command": review,
         "accept_command": accept,
     }
+
+
+def _missing_fix_rows(study: Study, missing: MissingFixes) -> tuple[list[BlockingChange], list[ClearedChange]]:
+    blocking: list[BlockingChange] = []
+    cleared: list[ClearedChange] = []
+    listing = ["bugrank", "backports", "--from", missing.upstream.name if missing.upstream else ""]
+    listing += [] if study.on_work_tree else ["--rev", study.revision[:12]]
+    for rank, (fix, ruling) in enumerate(((fix, ruling) for fix, ruling in missing.fixes if ruling), 1):
+        row = ChangeRow(
+            kind="missing_fix",
+            sha=fix.sha,
+            subject=fix.subject,
+            path=fix.path,
+            rank=rank,
+            probability=1.0,
+            percentile=100.0,
+            why=ruling.why,
+        )
+        if ruling.cleared_by:
+            cleared.append({**row, "by": ruling.cleared_by})
+            continue
+        blocking.append(
+            {
+                **row,
+                "base": fix.copy,
+                "reasons": [ruling.why],
+                "line": fix.line,
+                "end_line": fix.end_line,
+                "place_count": 0,
+                "places": [],
+                "todo": f"Pick it with `git cherry-pick -x {fix.sha[:12]}`, or say why this branch does without it.",
+                "review_command": " ".join(map(shell_word, listing)),
+                "accept_command": f"bugrank accept --fix {fix.sha[:12]} --reason '{signoffs.REASON_PLACEHOLDER}'",
+            }
+        )
+    return blocking, cleared
 
 
 def _todo(ruled: Ruled) -> str:
@@ -181,9 +227,11 @@ def _warnings(judgement: Judgement, uncommitted: list[str], blocks: bool) -> lis
     if uncommitted:
         warnings.append(f"{work_on(uncommitted)} was not judged. Commit it, and run the gate again.")
     if blocks and study.on_work_tree and study.repository.work_tree:
-        committed = signoffs.at_commit(study.repository, study.revision)
+        committed = signoffs.entries(study.repository.read_file(study.revision, signoffs.FILE))
         with contextlib.suppress(BugrankError):  # a damaged uncommitted file of sign-offs must not fail the gate
-            if any(each not in committed for each in signoffs.parse(signoffs.in_work_tree(study.repository.work_tree))):
+            if any(
+                each not in committed for each in signoffs.entries(signoffs.in_work_tree(study.repository.work_tree))
+            ):
                 warnings.append(
                     f"{signoffs.FILE} has an uncommitted sign-off. Commit it: the gate reads them from the revision."
                 )

@@ -28,6 +28,7 @@ from bugrank.documents.review import (
     ReviewedCommit,
     ReviewedPlace,
 )
+from bugrank.gating.missing_fixes import RuledFix, missing_fixes
 from bugrank.gating.policy import Ruling, chosen_policy, riskiest_first
 from bugrank.gating.verdict import rule_on
 from bugrank.miners.history.companions import Companions
@@ -47,6 +48,7 @@ def review_document(
     base: str | None = None,
     *,
     only: str | None = None,
+    upstream: str | None = None,
     tags: Sequence[str] = (),
     staged: bool = False,
     worktree: bool = False,
@@ -60,25 +62,33 @@ def review_document(
         raise BugrankError("--only names a commit, and uncommitted work has none. Leave out one of the two.")
     study, start = find_base(study, base, tags, staged, worktree)
     with judging(study, start if only is None else start._replace(scope="release")) as judgement:
-        return _document(judgement, only, budget, coverage)
+        return _document(judgement, only, upstream, budget, coverage)
 
 
-def _document(judgement: Judgement, only: str | None, budget: int | None, coverage: Sequence[Path]) -> ReviewDocument:
+def _document(
+    judgement: Judgement, only: str | None, upstream: str | None, budget: int | None, coverage: Sequence[Path]
+) -> ReviewDocument:
     study, base, repository = judgement.study, judgement.base, judgement.squasher.scratch.repository
     report = Coverage.at(repository, judgement.tip, coverage) if coverage else None
     changes, whole = judgement.changes, judgement.whole
     study.progress("Judging the changes")
     notes = [(each.change, each.note) for each in undone_at_revision(judgement)]
+    missing, unseen = _missing_fixes(judgement, upstream)
     companions = Companions(whole.history)
     if only is None:
         places, paths = judgement.places(), whole.code_paths
-        shown_notes = [*(note for _, note in notes), *notes_on_whole(whole, companions)]
+        shown_notes = [
+            *(each.note for each in missing),
+            *(note for _, note in notes),
+            *notes_on_whole(whole, companions),
+        ]
     else:
         span = judgement.span_named(only)
         base, changes = Base(span.base[:10], span.base, "change"), [each for each in changes if each.span is span]
         places, paths = (judgement.places(changes[0]), changes[0].squash.code_paths) if changes else ([], [])
         touched = {valid_text(each.squash.path_of(edit)) for each in changes for edit in each.squash.edits}
-        shown_notes = [note for change, note in notes if change == span.sha]
+        shown_notes = [each.note for each in missing if each.fix.copy in span.commits]
+        shown_notes += [note for change, note in notes if change == span.sha]
         shown_notes += [note for note in notes_on_whole(whole, companions) if note["path"] in touched]
     listed = places if budget is None else within_budget(places, budget)
     paths = list(dict.fromkeys([*(place.path for place in places), *paths]))[:_FILES_CONSIDERED]
@@ -118,7 +128,9 @@ def _document(judgement: Judgement, only: str | None, budget: int | None, covera
         "tests": tests_to_run(whole, companions, paths),
         "reviewers": reviewers_of(whole, study.history, own, paths, uncommitted=judgement.tip != study.revision),
         "check": judgement.judges.track_record(newest.code.authorship, newest.base),
-        "warnings": all_warnings(study, [*judgement.warnings(), *unruled, *(report.warnings if report else ())]),
+        "warnings": all_warnings(
+            study, [*judgement.warnings(), *unruled, *unseen, *(report.warnings if report else ())]
+        ),
     }
 
 
@@ -129,6 +141,17 @@ def _rulings(judgement: Judgement, coverage: Coverage | None) -> tuple[dict[str,
     except BugrankError as error:
         return {}, [f"cannot tell what the gate would block: {error}"]
     return {each.change.span.sha: each.ruling for each in ruled}, []
+
+
+def _missing_fixes(judgement: Judgement, upstream: str | None) -> tuple[list[RuledFix], list[str]]:
+    """List those that the branch has not declined. Only the gate must fail where upstream cannot be seen."""
+    try:
+        found = missing_fixes(judgement, upstream).fixes
+    except BugrankError as error:
+        if upstream is not None:
+            raise
+        return [], [f"cannot look for missing fixes: {error}"]
+    return [each for each in found if not (each.ruling and each.ruling.cleared_by)], []
 
 
 def _of_one(changes: list[Change]) -> tuple[Judged, ChangeSize]:

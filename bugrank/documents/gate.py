@@ -7,10 +7,13 @@ from bugrank.documents.review import Judged, PlaceRow, Scope
 
 
 class ChangeRow(TypedDict):
+    """A "missing_fix" names upstream's commit. It is a fact, so its chance is 1 and its percentile 100."""
+
+    kind: str  # "change" or "missing_fix"
     sha: str  # of the landing; for a whole branch, the revision
     subject: str | None  # None for a whole branch
     path: str  # of the first place to read, or of what it undoes
-    rank: int
+    rank: int  # among those of its kind
     probability: float
     percentile: float
     why: str  # it blocks, or is cleared

@@ -12,6 +12,11 @@ class NoteKind(NamedTuple):
 
 
 NOTE_KINDS = {
+    "missing_fix": NoteKind(
+        "Fix of a backport is missing",
+        "This branch took a commit that upstream has since fixed or reverted, and still has the faulty code.",
+        "Pick that fix, or do without it with `bugrank accept --fix REV --reason TEXT`.",
+    ),
     "undoes_fix": NoteKind(
         "Earlier fix undone",
         "The change takes back lines of an earlier bug fix.",

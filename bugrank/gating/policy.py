@@ -78,6 +78,13 @@ def rule(change: Evidence, policy: Policy) -> Ruling:
     return checked or Ruling(None, "it has no sign-off, and no coverage report was given")
 
 
+def rule_on_missing_fix(what: str, is_named: bool, is_first_chance: bool, declined: str | None) -> Ruling | None:
+    """Under either policy, a fix that names what the branch took blocks the first release that could have had it."""
+    if declined is not None:
+        return Ruling("declined", f"declined: {declined}")
+    return Ruling(None, what) if is_named and is_first_chance else None
+
+
 def by_coverage(covered: Covered, least: float) -> Ruling:
     if not (measured := covered.hit + covered.missed):
         return Ruling(None, "the coverage report measures none of its changed lines")

@@ -1,4 +1,4 @@
-"""The sign-off file: a line for each accepted change."""
+"""The sign-off file: a line for each accepted change, and for each fix that a branch does without."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ from bugrank.miners.git.repository import Repository
 
 FILE = ".bugrank-accepted"
 REASON_PLACEHOLDER = "why it is safe"
-VERSION = 2
+VERSION = 3
 # Git merges two insertions only if a line that neither side touched lies between them.
 _SLOTS = 32
 _EMPTY = [
     "# Signed off with `bugrank accept`. An entry lapses when what it accepts changes.",
     "# The numbered lines keep entries apart, so that branches merge.",
-    f"version {VERSION}",
+    "version 1",
     *(f"#{slot}" for slot in range(_SLOTS)),
 ]
 _CONFLICT = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
@@ -36,28 +36,58 @@ class SignOff(NamedTuple):
     at: str = ""  # ISO 8601
 
 
-def parse(content: bytes | None) -> list[SignOff]:
+class Decline(NamedTuple):
+    fix: str  # the upstream commit's id
+    subject: str  # for those who read the file
+    reason: str
+    by: str = ""
+    at: str = ""
+
+
+Entry = SignOff | Decline
+# The first version of the file that has each kind. A file is raised only as far as its entries need.
+_VERSION_WITH = {SignOff: 2, Decline: 3}
+
+
+def entries(content: bytes | None) -> list[Entry]:
     return [entry for _, entry in _read(content) if entry]
 
 
+def parse(content: bytes | None) -> list[SignOff]:
+    return [entry for entry in entries(content) if isinstance(entry, SignOff)]
+
+
 def at_commit(repository: Repository, commit: str) -> list[SignOff]:
+    return parse(_content_at(repository, commit))
+
+
+def declined_fixes(repository: Repository, commit: str, with_uncommitted: bool = False) -> dict[str, Decline]:
+    """Give the fixes that a commit's branch does without, by their ids."""
+    contents = [_content_at(repository, commit)]
+    if with_uncommitted and repository.work_tree:
+        contents.append(in_work_tree(repository.work_tree))
+    return {entry.fix: entry for content in contents for entry in entries(content) if isinstance(entry, Decline)}
+
+
+def _content_at(repository: Repository, commit: str) -> bytes | None:
     content = repository.read_file(commit, FILE)
     if content is None and FILE in repository.tree(commit):
         raise BugrankError(f"the clone lacks {FILE} as of {commit[:10]}. Clone without --filter.")
-    return parse(content)
+    return content
 
 
-def described(entry: SignOff) -> str:
+def described(entry: Entry) -> str:
     """Give the reason, with who signed and when."""
     signed = ", ".join(filter(None, (entry.by.partition(" <")[0], entry.at[:10])))
     return f"{entry.reason} ({signed})" if signed else entry.reason
 
 
-def with_added(content: bytes | None, new: SignOff) -> bytes:
-    """Add an entry, in place of an older one for the same change. Every other line stays."""
-    kept = [line for line, entry in _read(content) if not entry or entry.change != new.change]
-    lines = [f"version {VERSION}" if _version_in(line) else line for line in kept]
-    slot = f"#{zlib.crc32(json.dumps(new.change, sort_keys=True).encode()) % _SLOTS}"
+def with_added(content: bytes | None, new: Entry) -> bytes:
+    """Add an entry, in place of an older one for the same thing. Every other line stays."""
+    kept = [line for line, entry in _read(content) if not entry or entry[0] != new[0]]
+    needed = _VERSION_WITH[type(new)]
+    lines = [f"version {needed}" if (_version_in(line) or needed) < needed else line for line in kept]
+    slot = f"#{zlib.crc32(json.dumps(new[0], sort_keys=True).encode()) % _SLOTS}"
     lines.insert(next((at + 1 for at, line in enumerate(lines) if line.strip() == slot), len(lines)), _line(new))
     end = "\r\n" if content and b"\r\n" in content else "\n"
     return "".join(line + end for line in lines).encode()
@@ -74,7 +104,7 @@ def in_work_tree(root: Path) -> bytes | None:
         raise BugrankError(f"cannot read {FILE}: {error.strerror}. Check its permissions.") from error
 
 
-def _line(entry: SignOff) -> str:
+def _line(entry: Entry) -> str:
     fields = {key: value for key, value in entry._asdict().items() if value}
     line = json.dumps(fields, ensure_ascii=False)
     return line if line.isprintable() else json.dumps(fields)
@@ -85,9 +115,9 @@ def _version_in(line: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def _read(content: bytes | None) -> list[tuple[str, SignOff | None]]:
+def _read(content: bytes | None) -> list[tuple[str, Entry | None]]:
     text = decode(content).rstrip("\x1a").rstrip() if content else ""
-    lines: list[tuple[str, SignOff | None]] = []
+    lines: list[tuple[str, Entry | None]] = []
     versioned = False
     for number, line in enumerate(re.split("\r*\n|\r", text) if text else _EMPTY, 1):
         bare, entry = line.strip().lstrip("\ufeff"), None
@@ -109,16 +139,19 @@ def _read(content: bytes | None) -> list[tuple[str, SignOff | None]]:
     return lines
 
 
-def _entry(line: str, number: int) -> SignOff | None:
+def _entry(line: str, number: int) -> Entry | None:
     """None is the sign-off of a single file, which stored files may hold. It clears nothing."""
     with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
         fields = json.loads(line)
+        signature = fields["reason"], str(fields.get("by") or ""), str(fields.get("at") or "")
         if fields["reason"].strip() and "path" in fields:
             return None
+        if fields["reason"].strip() and re.fullmatch("[0-9a-fA-F]{40,64}", fields.get("fix", "")):
+            return Decline(fields["fix"].lower(), str(fields.get("subject") or ""), *signature)
         change = {path: fingerprint.lower() for path, fingerprint in fields["change"].items()}
         if change and fields["reason"].strip():
-            return SignOff(change, fields["reason"], str(fields.get("by") or ""), str(fields.get("at") or ""))
+            return SignOff(change, *signature)
     raise BugrankError(
-        f"{FILE}, line {number}, is not a sign-off, which has a change and a reason. Delete that line, and run "
-        "`bugrank accept` again."
+        f"{FILE}, line {number}, is not a sign-off, which has a reason, and a change or a fix. Delete that line, "
+        "and run `bugrank accept` again."
     )

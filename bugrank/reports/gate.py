@@ -2,6 +2,7 @@
 
 from bugrank.common.wording import count, line_span, one_line, percent, without_parameters
 from bugrank.documents.gate import BlockingChange, ChangeRow, GateDocument, risks_of
+from bugrank.documents.notes import NOTE_KINDS
 from bugrank.documents.review import Judged, PlaceRow
 from bugrank.documents.site import Site
 from bugrank.reports.formats import CiReport, Screen, Sheet, markdown
@@ -27,15 +28,37 @@ _NOTES_RULE = Rule(
     "This change takes back lines of an earlier bug fix, and does not say that it is a revert.",
     "Put the fix back, or sign the change off with `bugrank accept --change --reason TEXT`.",
 )
+_MISSING_FIX_RULE = Rule("bugrank/gate-missing-fix", "error", *NOTE_KINDS["missing_fix"])
 
 
 def _rule(gate: GateDocument) -> Rule:
     return _NOTES_RULE if gate["policy"] == "notes" else _RULE
 
 
+def _is_fix(row: ChangeRow) -> bool:
+    return row["kind"] == "missing_fix"
+
+
+def _changes_only(gate: GateDocument) -> GateDocument:
+    blocking, cleared = gate["blocking"], gate["cleared"]
+    return {
+        **gate,
+        "blocking": [row for row in blocking if not _is_fix(row)],
+        "cleared": [row for row in cleared if not _is_fix(row)],
+    }
+
+
+def _chance(row: ChangeRow) -> str:
+    return "missing" if _is_fix(row) else percent(row["probability"])
+
+
 def _headline(gate: GateDocument) -> str:
     verdict = "passed" if gate["passed"] else "would fail (advisory)" if gate["advisory"] else "failed"
-    sentences = [f"Gate {verdict}: {_finding_of(gate)}."]
+    finding = _finding_of(_changes_only(gate))
+    if missing := sum(map(_is_fix, gate["blocking"])):
+        lack = f"the branch lacks {count(missing, 'upstream fix')} for commits that it took"
+        finding = f"{lack}. {finding[0].upper()}{finding[1:]}"
+    sentences = [f"Gate {verdict}: {finding}."]
     if gate["unread"]:
         sentences.append(f"{count(len(gate['unread']), 'changed file')} could not be judged.")
     if gate["uncommitted"]:
@@ -106,7 +129,10 @@ def _draw(screen: Screen, gate: GateDocument) -> None:
         _heading(screen, "blocking")
     for row in gate["blocking"]:
         _change(screen, gate, row, "bold red")
-        screen.facts([_standing(row), *risks_of(row)], _INDENT)
+        if _is_fix(row):
+            screen.line(" " * _INDENT, f"the faulty code: {row['path']}:{row['line']}")
+        else:
+            screen.facts([_standing(row), *risks_of(row)], _INDENT)
         screen.paragraph(row["why"], _INDENT, "yellow")
         for number, place in enumerate(row["places"]):
             screen.line(" " * _INDENT, " " * len(_TO_READ) if number else _TO_READ, _place(place))
@@ -127,7 +153,7 @@ def _heading(screen: Screen, title: str) -> None:
 
 
 def _change(screen: Screen, gate: GateDocument, row: ChangeRow, style: str) -> None:
-    screen.line(f"{row['rank']:>3}", (f"{percent(row['probability']):>8}", style), "  ", (_title(gate, row), "bold"))
+    screen.line(f"{row['rank']:>3}", (f"{_chance(row):>8}", style), "  ", (_title(gate, row), "bold"))
 
 
 def _sheet(gate: GateDocument) -> Sheet:
@@ -140,9 +166,10 @@ def _sheet(gate: GateDocument) -> Sheet:
 def _verdict(gate: GateDocument) -> str:
     if not (blocking := len(gate["blocking"])):
         return "passed"
-    if gate["advisory"]:
-        return f"{count(blocking, 'change')} would block (advisory)"
-    return count(blocking, "change blocks", "changes block")
+    missing = sum(map(_is_fix, gate["blocking"]))
+    kinds = ((missing, "missing fix"), (blocking - missing, "change"))
+    what = " and ".join(count(number, noun) for number, noun in kinds if number)
+    return f"{what} would block (advisory)" if gate["advisory"] else f"{what} {'blocks' if blocking == 1 else 'block'}"
 
 
 def _markdown(gate: GateDocument, site: Site) -> str:
@@ -157,12 +184,16 @@ def _markdown(gate: GateDocument, site: Site) -> str:
     for row in gate["blocking"]:
         facts = {"Risk": _risk(gate, row), "Why": "; ".join(risks_of(row)), "Not cleared": row["why"]}
         items = [f"**{name}:** {prose(fact)}" for name, fact in facts.items()]
+        if _is_fix(row):
+            lines = markdown.lines(links, row["path"], row["line"], row["end_line"])
+            where = f"{markdown.file(links, row['path'])} {lines}"
+            items = [f"**Missing fix:** {markdown.reason(links, row['why'])}", f"**The faulty code:** {where}"]
         if row["places"]:
             items.append("\n  - ".join(["**Read first:**", *_places_in_markdown(row, links)]))
         items += [f"**To do:** {prose(row['todo'])}", f"**To sign off:** {code(row['accept_command'])}"]
         blocks += [f"### {title(row)}", "\n".join(f"- {item}" for item in items)]
     if gate["cleared"]:
-        rows = [[one["rank"], percent(one["probability"]), title(one), prose(one["why"])] for one in gate["cleared"]]
+        rows = [[one["rank"], _chance(one), title(one), prose(one["why"])] for one in gate["cleared"]]
         blocks += ["### Cleared", markdown.table(["#", "Chance", "Change", "Cleared by"], rows, right=(0, 1))]
     return markdown.render(f"bugrank gate: {_verdict(gate)}", links, _headline(gate), gate["warnings"], blocks)
 
@@ -196,12 +227,17 @@ def _findings(gate: GateDocument) -> Findings:
     rule = _rule(gate)
     category = f"{rule.id}/{gate['folder']}" if gate["folder"] else rule.id
     found = [_finding(gate, row) for row in gate["blocking"]]
-    return Findings(category, [rule], found, {key: gate.get(key) for key in ("revision", "as_of", "passed")})
+    return Findings(
+        category,
+        [rule, *([_MISSING_FIX_RULE] if any(map(_is_fix, gate["blocking"])) else [])],
+        found,
+        {key: gate.get(key) for key in ("revision", "as_of", "passed")},
+    )
 
 
 def _finding(gate: GateDocument, row: BlockingChange) -> Finding:
     sentences = [f"Not cleared: {_title(gate, row)}", f"{_risk(gate, row)}: {'; '.join(risks_of(row))}"]
-    if gate["policy"] == "notes":
+    if gate["policy"] == "notes" or _is_fix(row):
         sentences[1] = row["why"]
     if row["places"]:
         sentences.append(f"Read first: {', '.join(map(_place, row['places']))}")
@@ -211,7 +247,14 @@ def _finding(gate: GateDocument, row: BlockingChange) -> Finding:
     # Two landings may start in one file. A branch's commit differs on every push, and must not name its alert.
     name = None if row["subject"] is None else row["sha"]
     return Finding(
-        _rule(gate), severity, row["path"], row["line"], row["end_line"], one_line(message), properties, name
+        _MISSING_FIX_RULE if _is_fix(row) else _rule(gate),
+        severity,
+        row["path"],
+        row["line"],
+        row["end_line"],
+        one_line(message),
+        properties,
+        name,
     )
 
 

@@ -145,8 +145,8 @@ def _spans(lines: Sequence[int]) -> str:
 
 
 def note_location(note: Note) -> str:
-    """Only an undone fix is about one line. The other notes are about their file."""
-    return f"{note['path']}:{note['line']}" if note["kind"] == "undoes_fix" else note["path"]
+    """An undone or missing fix is about one line. The other notes are about their file."""
+    return f"{note['path']}:{note['line']}" if note["kind"] in ("undoes_fix", "missing_fix") else note["path"]
 
 
 def track_record(review: ReviewDocument) -> str:

@@ -182,7 +182,7 @@ def test_a_bare_repository_has_no_place_for_one(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("version 3\nanything", "Upgrade bugrank"),
+        ("version 4\nanything", "Upgrade bugrank"),
         ("version 2\n<<<<<<< HEAD\n", "line 2, is a merge conflict"),
         ('version 1\n{"path": "a.py"}\n', "line 2, is not a sign-off"),
         ('version 2\n{"change": {}, "reason": "Read"}\n', "line 2, is not a sign-off"),

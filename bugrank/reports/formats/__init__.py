@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
+from bugrank.common.settings import BASIC_FORMATS, PAGE_FORMATS, REPORT_FORMATS
 from bugrank.documents import Document
 from bugrank.documents.site import Site, unlinked
 from bugrank.reports.formats import codequality, csv, json, sarif
@@ -21,6 +22,8 @@ class Report(Generic[AnyDocument]):
     table: Callable[[Screen, AnyDocument], None]
     csv: Callable[[AnyDocument], Sheet]
 
+    formats: ClassVar[tuple[str, ...]] = BASIC_FORMATS
+
     def render(self, document: AnyDocument, format: str | None, screen: Screen, site: Site | None = None) -> str:
         """Write the document in a format. The default is the table, which is drawn on the screen."""
         if format == "json":
@@ -35,23 +38,36 @@ class Report(Generic[AnyDocument]):
 
 
 @dataclass(frozen=True)
-class CiReport(Report[AnyDocument]):
-    """All seven formats. On GitHub Actions it also writes the job's summary and annotations."""
+class PageReport(Report[AnyDocument]):
+    """With Markdown and HTML too. On GitHub Actions it also writes the job's summary."""
 
     markdown: Callable[[AnyDocument, Site], str]
     html: Callable[[AnyDocument, Site], str]  # imports `formats.html` when called, as that is slow to load
-    findings: Callable[[AnyDocument], Findings]  # for SARIF and Code Quality
+
+    formats: ClassVar[tuple[str, ...]] = PAGE_FORMATS
 
     def render(self, document: AnyDocument, format: str | None, screen: Screen, site: Site | None = None) -> str:
         if format == "markdown":
             return self.markdown(document, site or unlinked())
         if format == "html":
             return self.html(document, site or unlinked())
+        return super().render(document, format, screen)
+
+
+@dataclass(frozen=True)
+class CiReport(PageReport[AnyDocument]):
+    """All seven formats. On GitHub Actions it also writes annotations."""
+
+    findings: Callable[[AnyDocument], Findings]  # for SARIF and Code Quality
+
+    formats: ClassVar[tuple[str, ...]] = REPORT_FORMATS
+
+    def render(self, document: AnyDocument, format: str | None, screen: Screen, site: Site | None = None) -> str:
         if format == "sarif":
             return sarif.render(self.findings(document), self.warnings(document, format))
         if format == "codequality":
             return codequality.render(self.findings(document))
-        return super().render(document, format, screen)
+        return super().render(document, format, screen, site)
 
     def warnings(self, document: AnyDocument, format: str | None) -> list[str]:
         of_format = sarif.limit_warnings(self.findings(document)) if format == "sarif" else []
