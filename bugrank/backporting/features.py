@@ -9,6 +9,7 @@ import numpy as np
 from bugrank.backporting.branches import Branch
 from bugrank.backporting.ties import Ties
 from bugrank.extractors.days import DAY
+from bugrank.miners.git.repository import decode_path
 from bugrank.miners.history.log import subject_of
 from bugrank.miners.history.roles import Role
 
@@ -41,6 +42,7 @@ class Features:
         in_folder = np.array([path.startswith(history.repository.folder) for path in history.log.paths], bool)
         product = np.flatnonzero((edits.commit > ties.first) & ties.authorship.in_product & in_folder[edits.path])
         commits = np.unique(edits.commit[product])
+        self._new_folders: dict[str, np.ndarray] = {}  # by a branch's tip
         self.commits = commits[~history.log.commits.is_merge[commits]]
 
     @cached_property
@@ -118,9 +120,12 @@ class Features:
     def _touches_new_folder(self, branch: Branch) -> np.ndarray:
         """Notes for the next release often go into a folder that the branch does not have."""
         history, edits = self._history, self._history.log.edits
-        folders = set(map(posixpath.dirname, history.repository.tree(branch.tip)))
-        is_new = np.array([posixpath.dirname(path) not in folders for path in history.log.paths], bool)
-        return self._by_commit(edits.commit, is_new[edits.path])[self.commits] > 0
+        if branch.tip not in self._new_folders:
+            listed = history.repository.objects.run("ls-tree", "-r", "-d", "-z", "--name-only", branch.tip)
+            folders = set(decode_path(listed).split("\0"))
+            is_new = np.array([path.rpartition("/")[0] not in folders for path in history.log.paths], bool)
+            self._new_folders[branch.tip] = self._by_commit(edits.commit, is_new[edits.path])[self.commits] > 0
+        return self._new_folders[branch.tip]
 
     @cached_property
     def tokens(self) -> list[set[str]]:

@@ -9,7 +9,7 @@ from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.causes import Causes, Fixes
 from bugrank.miners.lines.changes import ChangedCode
 from bugrank.miners.lines.ledger import CONTEXT, NONE
-from bugrank.miners.lines.named import Named
+from bugrank.miners.lines.named import Named, named_causes
 
 _TELLING_LENGTH = 12
 _EARLIER_FORMS = 3
@@ -42,7 +42,7 @@ class Ties:
 
     @cached_property
     def named(self) -> dict[int, list[Named]]:
-        return self.causes.fixes.named
+        return named_causes(self.history.log, range(self.first + 1, len(self.history.log)))
 
     def telling(self, lines: np.ndarray) -> np.ndarray:
         """Weigh lines by how much code they have: a lone bracket says little."""

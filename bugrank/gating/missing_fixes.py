@@ -1,5 +1,6 @@
 """The gate's ruling on fixes that a maintenance branch lacks for commits that it took."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from bugrank.backporting.follow_ups import FollowUp, missing_follow_ups
@@ -57,12 +58,15 @@ def missing_fixes(judgement: Judgement, given: str | None = None) -> MissingFixe
     last_release = repository.time_of(repository.resolve_here_or_at_origin(base.name))
     declined, fixes = signoffs.declined_fixes(repository, study.revision), []
     for fix in found:
-        is_first_chance = fix.copy in own or fix.landed > last_release
+        is_due = is_first_chance(fix, own, last_release)
         reason = signoffs.described(declined[fix.sha]) if fix.sha in declined else None
-        fixes.append(
-            RuledFix(fix, rule_on_missing_fix(described(fix), fix.source != "traced", is_first_chance, reason))
-        )
+        fixes.append(RuledFix(fix, rule_on_missing_fix(described(fix), fix.source != "traced", is_due, reason)))
     return MissingFixes(upstream, fixes)
+
+
+def is_first_chance(fix: FollowUp, new_commits: Container[str], last_release: int) -> bool:
+    """Tell whether the last release could not have had a fix: it lacked the cause, or upstream had no fix yet."""
+    return fix.copy in new_commits or fix.landed > last_release
 
 
 def _may_be_backports(judgement: Judgement) -> bool:

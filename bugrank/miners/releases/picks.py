@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,17 +27,21 @@ _NAMES_REQUEST = re.compile(
     r":? +(?:#|gh-|\S+/pull/)(\d+)",
     re.I,
 )
+# A message without one of these names nothing, and is spared the slower patterns.
+_HINT = re.compile("pick|backport|back-port|upstream|original")
 _REQUEST = re.compile(r"^Merge pull request #(\d+)|\(#(\d+)\)$")
 _CHANGE_ID = re.compile(r"^Change-Id: (I\w{8,})", re.M)
-_REVERTS = re.compile(r"\breverts commit ([0-9a-f]{7,64})\b", re.I)
+_REVERTS = re.compile(r"reverts commit ([0-9a-f]{7,64})\b")
 _REVERTS_SUBJECT = re.compile(r'Revert "(.*)"')
 # What a backport's subject gains: "[1.2]", "v1.2:", "Backport:", "(#12)", "(backport #12)".
-_DECORATION = re.compile(
-    r"^(?:\[[^\]]*\] *|(?:back-?port|v?\d+\.[\d.x]+):? +)+|(?: *\((?:\w+ )?(?:#|gh-)\d+\))+$", re.I
-)
+_PREFIX = re.compile(r"^(?:\[[^\]]*\] *|(?:back-?port|v?\d+\.[\d.x]+):? +)+", re.I)
+_SUFFIX = re.compile(r"(?: *\((?:\w+ )?(?:#|gh-)\d+\)){1,4}$", re.I)
 # Commits that are akin in some other way are one if they share this much of the smaller one's new lines.
 _LEAST_OVERLAP = 0.5
 _MOST_COMPARED = 12
+
+# The name of each product file that a commit changes, and by how many bytes it grows. A clean pick keeps both.
+_Shape = frozenset[tuple[str, int]]
 
 
 class Pick(NamedTuple):
@@ -93,11 +97,11 @@ class Picks:
 
     def _by_message(self, commit: SideCommit) -> tuple[list[int], str]:
         message = commit.message
-        if _REVERTS_SUBJECT.match(message):  # it may quote the message of the backport that it takes back
-            named = [found for found in _NAMES_ORIGINAL.finditer(message) if found.start() > len(subject_of(message))]
-            requests = []
-        else:
-            named, requests = list(_NAMES_ORIGINAL.finditer(message)), _NAMES_REQUEST.findall(message)
+        is_hinted = _HINT.search(message.lower()) is not None
+        # A revert's subject may quote that of the backport which it takes back.
+        is_revert = _REVERTS_SUBJECT.match(message) is not None
+        named = _NAMES_ORIGINAL.finditer(message, len(subject_of(message)) if is_revert else 0) if is_hinted else ()
+        requests = _NAMES_REQUEST.findall(message) if is_hinted and not is_revert else []
         if rows := [row for found in named for row in self._rows_named(found[found.lastindex or 0].lower())]:
             return rows, "its message names the commit"
         if rows := self._index.get((commit.author, commit.authored, _plain_subject(message)), []):
@@ -146,7 +150,9 @@ class Picks:
         if not commits:
             return
         akin, alike = {}, {}
-        for commit, shape in zip(commits, self._shapes_of(commits), strict=True):
+        shapes = self._shapes_of(commits)
+        commits = [commits[at] for at in shapes]
+        for commit, shape in zip(commits, shapes.values(), strict=True):
             numbers = map(int, re.findall(r"#(\d{1,9})\b", subject_of(commit.message)))
             keys = [(_plain_subject(commit.message),), (commit.author, commit.authored), *numbers]
             akin[commit.sha] = self._nearest(commit, [row for key in keys for row in self._index.get(key, ())])
@@ -171,22 +177,24 @@ class Picks:
         others = (row for row in later if self._history.sha(row) not in self._side)
         return sorted(others, key=lambda row: (abs(int(commits.time[row]) - commit.time), row))[:_MOST_COMPARED]
 
-    def _shapes_of(self, commits: list[SideCommit]) -> Iterator[tuple[int, ...]]:
-        """A clean pick makes each product file grow as its original did, whatever the file is called by now."""
+    def _shapes_of(self, commits: list[SideCommit]) -> dict[int, _Shape]:
+        """Give the shape of each commit that changes product source, by its place in the list."""
         pairs = [(commit.sha.encode(), commit.parents[0].encode()) for commit in commits]
         diffs = read_diffs(self._history.repository, pairs)
-        paths, sizes = diffs.changes["path"], diffs.changes["size"]
-        roles = self._history.role_rules
-        is_product = np.array([roles.of(decode_path(path)) is Role.PRODUCT for path in diffs.paths])
-        counted = is_product[np.where(paths[:, NEW] == ABSENT, paths[:, OLD], paths[:, NEW])]
-        shapes = _shapes(diffs.changes["commit"][counted], (sizes[:, NEW] - sizes[:, OLD])[counted])
-        return (shapes.get(at, ()) for at in range(len(commits)))
+        paths, sizes, names = diffs.changes["path"], diffs.changes["size"], list(map(decode_path, diffs.paths))
+        path = np.where(paths[:, NEW] == ABSENT, paths[:, OLD], paths[:, NEW])
+        counted = np.array([self._history.role_rules.of(name) is Role.PRODUCT for name in names])[path]
+        growths = sizes[:, NEW] - sizes[:, OLD]
+        return _shapes(diffs.changes["commit"][counted], path[counted], growths[counted], names)
 
     @cached_property
-    def _by_shape(self) -> dict[tuple[int, ...], list[int]]:
+    def _by_shape(self) -> dict[_Shape, list[int]]:
         edits, found = self._log.edits, defaultdict(list)
         counted = (edits.commit >= self._first) & (self._history.roles[edits.path] == Role.PRODUCT)
-        for row, shape in _shapes(edits.commit[counted], (edits.new_size - edits.old_size)[counted]).items():
+        growths = edits.new_size - edits.old_size
+        for row, shape in _shapes(
+            edits.commit[counted], edits.path[counted], growths[counted], self._log.paths
+        ).items():
             found[shape].append(row)
         return dict(found)
 
@@ -204,7 +212,7 @@ class Picks:
         by_subject: dict[str, list[str]] = defaultdict(list)
         copies_of: dict[int, list[str]] = defaultdict(list)
         for commit in commits:
-            targets = [self._whole_id(start.lower()) for start in _REVERTS.findall(commit.message)]
+            targets = list(map(self._whole_id, _REVERTS.findall(commit.message.lower())))
             for sha in list(filter(None, targets)):
                 targets += self._brought_by(sha, copies_of)
             if not any(targets) and (quoted := _REVERTS_SUBJECT.match(commit.message)):
@@ -227,14 +235,15 @@ class Picks:
 
 
 def _plain_subject(message: str) -> str:
-    return _DECORATION.sub("", subject_of(message)).casefold()
+    subject = _PREFIX.sub("", subject_of(message))
+    return (_SUFFIX.sub("", subject) if subject.endswith(")") else subject).casefold()
 
 
-def _shapes(commits: np.ndarray, growths: np.ndarray) -> dict[int, tuple[int, ...]]:
-    found = defaultdict(list)
-    for commit, growth in zip(commits.tolist(), growths.tolist(), strict=True):
-        found[commit].append(growth)
-    return {commit: tuple(sorted(own)) for commit, own in found.items()}
+def _shapes(commits: np.ndarray, paths: np.ndarray, growths: np.ndarray, names: list[str]) -> dict[int, _Shape]:
+    found = defaultdict(set)
+    for commit, path, growth in zip(commits.tolist(), paths.tolist(), growths.tolist(), strict=True):
+        found[commit].add((names[path].rpartition("/")[2], growth))
+    return {commit: frozenset(own) for commit, own in found.items()}
 
 
 def _overlap(ours: Counter[bytes], theirs: Counter[bytes]) -> float:
