@@ -8,7 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
+from bugrank.common.errors import BugrankError
+from bugrank.common.wording import valid_text
 from bugrank.miners.git.process import GitError
+from bugrank.miners.git.repository import UNSHALLOW
 from bugrank.miners.history.history import History
 from bugrank.miners.releases.branches import lasting_branches
 from bugrank.miners.releases.picks import Pick, Picks
@@ -17,6 +20,8 @@ from bugrank.miners.releases.side_commits import SideCommit, side_commits
 from bugrank.miners.releases.tags import release_tags
 
 _OLDER_BRANCHES = 4
+# A clone that leaves out only huge files can still be compared, and a warning names the gap.
+_SHARE_LACKING = 0.02
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,24 @@ def fork_of(history: History, tip: str) -> int | None:
         return None
     fork = max((int(history.log.commits.fork[row]) for row in history.rows_of(shared).values()), default=-1)
     return fork if fork >= 0 else None
+
+
+def checked_fork(history: History, tip: str, upstream: str) -> int:
+    """Find the fork, and refuse a clone that cannot show what upstream has done since."""
+    repository, edits = history.repository, history.log.edits
+    if (fork := fork_of(history, tip)) is None:
+        if repository.shallow:
+            raise BugrankError(
+                f"the clone is shallow, and does not reach back to where the branch left {upstream}. {UNSHALLOW}"
+            )
+        raise BugrankError(f"{upstream} shares no history with the revision. Give --from the branch that it grew from.")
+    later = history.product_work[edits.commit[history.product_work] > fork]
+    if len(lacking := later[np.minimum(edits.old_size, edits.new_size)[later] < 0]) > _SHARE_LACKING * len(later):
+        path = valid_text(history.log.paths[edits.path[lacking[0]]])
+        raise BugrankError(
+            f"the clone lacks many of {upstream}'s versions, such as one of {path}. Clone without --filter."
+        )
+    return fork
 
 
 def read_branches(history: History, tips: Sequence[tuple[str, str, int]]) -> list[Branch]:

@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bugrank.backporting.branches import fork_of, read_branches
+from bugrank.backporting.branches import checked_fork, fork_of, read_branches
 from bugrank.backporting.comparison import Comparison
 from bugrank.backporting.ties import Ties
-from bugrank.backporting.upstream import Upstream, commits_ahead, no_shared_history
+from bugrank.backporting.upstream import Upstream, commits_ahead
 from bugrank.miners.history.history import History
 from bugrank.miners.history.log import subject_of
 from bugrank.miners.history.mining import mine
@@ -50,8 +50,7 @@ def missing_follow_ups(study: Study, upstream: Upstream, own_lines: Callable[[],
         return list(map(FollowUp._make, saved))
     log = mine(repository, upstream.commit, study.settings.fix_pattern, study.history.log, study.progress)
     history = history_of(repository, log, study.settings, study.issues, study.cache)
-    if fork_of(history, study.revision) is None:
-        raise no_shared_history(repository, upstream)
+    checked_fork(history, study.revision, upstream.name)
     found = follow_ups_in(history, study.revision, lambda: continue_authorship(own_lines(), history, study.progress))
     study.cache.write_json("results", key, found)
     return found

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from bugrank.backporting import reasons
 from bugrank.backporting.applying import Applier, Fit
-from bugrank.backporting.branches import Branch, fork_of, older_branches, read_branches
+from bugrank.backporting.branches import Branch, checked_fork, older_branches, read_branches
 from bugrank.backporting.check import check
 from bugrank.backporting.comparison import Comparison
 from bugrank.backporting.features import Features
 from bugrank.backporting.ranker import BackportRanking, Ranker
 from bugrank.backporting.ties import Ties
-from bugrank.backporting.upstream import Upstream, no_shared_history
+from bugrank.backporting.upstream import Upstream
 from bugrank.common.settings import BUILT_IN_MODEL, DEFAULT_TOP, LIKELY
 from bugrank.common.wording import valid_text
 from bugrank.documents.backports import BackportsDocument, BugsCause, CherryPicks, MissingFix
@@ -33,8 +33,7 @@ def listing(
 ) -> BackportsDocument:
     """`declined` has the reason, the signer and the time of each fix that the branch does without."""
     history = upstream_study.history
-    if (fork := fork_of(history, study.revision)) is None:
-        raise no_shared_history(study.repository, upstream)
+    fork = checked_fork(history, study.revision, upstream.name)
     tips = [(name, study.revision, fork), *older_branches(history, fork, globs)]
     assert history.role_rules  # both threads need it
     with study.repository.objects.meanwhile(lambda: read_branches(history, tips)) as reading:

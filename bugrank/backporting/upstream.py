@@ -4,7 +4,7 @@ import contextlib
 from typing import NamedTuple
 
 from bugrank.common.errors import BugrankError
-from bugrank.miners.git.repository import UNSHALLOW, Repository
+from bugrank.miners.git.repository import Repository
 from bugrank.miners.releases.branches import lasting_branches
 
 FETCH_UPSTREAM = "Fetch it, as with `git fetch origin main:main`, and name it with --from."
@@ -27,13 +27,3 @@ def find_upstream(repository: Repository, revision: str, given: str | None) -> U
 
 def commits_ahead(repository: Repository, upstream: Upstream, revision: str) -> int:
     return int(repository.objects.run("rev-list", "--count", upstream.commit, f"^{revision}"))
-
-
-def no_shared_history(repository: Repository, upstream: Upstream) -> BugrankError:
-    if repository.shallow:
-        return BugrankError(
-            f"the clone is shallow, and does not reach back to where the branch left {upstream.name}. {UNSHALLOW}"
-        )
-    return BugrankError(
-        f"{upstream.name} shares no history with the revision. Give --from the branch that it grew from."
-    )

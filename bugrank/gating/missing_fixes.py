@@ -30,12 +30,12 @@ class MissingFixes(NamedTuple):
     fixes: list[RuledFix]
 
     def warnings(self) -> list[str]:
-        overdue = sum(each.ruling is None and each.fix.source != "traced" for each in self.fixes)
+        overdue = [each.fix.sha[:10] for each in self.fixes if each.ruling is None and each.fix.source != "traced"]
         if not overdue:
             return []
         return [
-            f"the branch also lacks {count(overdue, 'fix')} of its backports that an earlier release could have had. "
-            "Those do not block. `bugrank backports` lists them."
+            f"the branch still lacks {count(len(overdue), 'fix')} of its backports that an earlier release could have "
+            f"had: {', '.join(overdue)}. Those do not block again. `bugrank backports` lists them."
         ]
 
 

@@ -79,6 +79,15 @@ def test_what_cannot_be_compared_gets_a_remedy(shop, tmp_path):
     assert "contradict" in refusal("backports", shop.path, "--top=1", "--all")
     git(tmp_path, "clone", "-q", "--depth=2", "--no-single-branch", shop.path.as_uri(), "shallow")
     assert "--unshallow" in refusal("backports", tmp_path / "shallow", "--from", "origin/main")
+    shop.git("config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", shop.path.as_uri(), "partial")
+    assert "without --filter" in refusal("backports", tmp_path / "partial", "--from", "origin/main")
     shop.git("checkout", "-q", "--orphan", "pages")
     shop.git("commit", "-qm", "Start anew")
     assert "shares no history" in refusal("backports", shop.path, "--from", "main")
+
+
+def test_on_github_it_writes_the_jobs_summary(shop, tmp_path):
+    summary = tmp_path / "summary.md"
+    run("backports", shop.path, env={"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(summary)})
+    assert "2 fixes missing" in summary.read_text() and shop.follow_up[:10] in summary.read_text()

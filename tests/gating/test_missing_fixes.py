@@ -60,7 +60,7 @@ def test_it_blocks_the_first_release_that_could_have_had_it_and_no_later_one(sho
     assert missing(shop, "v1.0.2") == [fix]
     shop.pick(shop.fix(6), "-x")
     document = gate(shop.path, rev="stable")
-    assert document["passed"] and any("an earlier release could have had" in each for each in document["warnings"])
+    assert document["passed"] and any(f"could have had: {fix[:10]}" in each for each in document["warnings"])
     assert len(notes(shop)) == 1
 
 
