@@ -1,5 +1,7 @@
 """The table of languages: what a file's ending says about how it is written."""
 
+import re
+from functools import cache
 from typing import Literal, NamedTuple
 
 # What white space can mean. free: a line break ends only a comment or a directive. lines: it may end a statement.
@@ -21,6 +23,7 @@ _C, _QUOTES = "// /*", "\" '"
 _LONG_QUOTES, _TRIPLE = "\"... '...", '""" ' + _QUOTES
 _PYTHON, _SCRIPT, _RUBY = "''' " + _TRIPLE, "` /re/ " + _QUOTES, "/re/ \"... '"
 
+NOTEBOOK = Dialect("ipynb", "#", _PYTHON, "nesting", "python", "py")  # notebooks.py takes out the code cells
 DIALECTS = (
     Dialect("c h", _C, _QUOTES, "free", "c", "c"),
     Dialect("cc cpp cxx hh hpp hxx ipp tpp inl c++ h++ cppm ixx tcc cu cuh ino", _C, _QUOTES, "free", "cpp", "c"),
@@ -40,7 +43,7 @@ DIALECTS = (
     Dialect("php", _C + " #", _LONG_QUOTES, "free", "php"),
     Dialect("phtml", _C + " #", _QUOTES, "lines", "php", is_source=False),
     Dialect("py pyw", "#", _PYTHON, "nesting", "python", "py"),
-    Dialect("ipynb", "#", _PYTHON, "nesting", "python", "py"),  # notebooks.py takes out the code cells
+    NOTEBOOK,
     Dialect("pyi", "#", _PYTHON, "nesting", "python", "py", is_source=False),
     Dialect("pyx pxd pxi", "#", _PYTHON, "nesting", family="py"),
     Dialect("gd mojo", "#", _PYTHON, "nesting"),
@@ -84,6 +87,29 @@ UNKNOWN = Dialect("", _C + " #_", _QUOTES, "columns", is_source=False)
 _BY_ENDING = {ending: dialect for dialect in DIALECTS for ending in dialect.endings.split()}
 
 
+_SHEBANG = re.compile(rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:(?:-\S+|\w+=\S*)[ \t]+)*(?:\S*/)?)?([a-z][a-z-]*)")
+_INTERPRETERS = {
+    "sh": "sh bash dash ash ksh zsh csh tcsh fish nix-shell openrc-run expect",
+    "ps1": "pwsh",
+    "tcl": "tclsh wish",
+    "py": "python pypy uv",
+    "rb": "ruby jruby",
+    "js": "node nodejs",
+    "ts": "deno bun tsx ts-node",
+    "pl": "perl",
+    "awk": "awk gawk",
+    "ex": "elixir",
+    "jl": "julia",
+    "erl": "escript",
+    **{name: name for name in ("php", "lua", "groovy", "swift")},
+}
+_BY_INTERPRETER = {
+    name.encode(): _BY_ENDING[ending] for ending, names in _INTERPRETERS.items() for name in names.split()
+}
+# These say nothing of a script's language. Digits are the end of a version, as in deploy-1.2.
+_SCRIPT_ENDINGS = re.compile(r"\d*|f?cgi|command|ksh|csh|run")
+
+
 def ending_of(path: str) -> str:
     _, dot, ending = path.rpartition("/")[2].rpartition(".")
     return ending.lower() if dot else ""
@@ -91,6 +117,24 @@ def ending_of(path: str) -> str:
 
 def dialect_of(path: str) -> Dialect:
     return _BY_ENDING.get(ending_of(path), UNKNOWN)
+
+
+def may_be_script(path: str) -> bool:
+    """Whether only its first line can tell if the file is source code."""
+    return bool(_SCRIPT_ENDINGS.fullmatch(ending_of(path)))
+
+
+def script_dialect(content: bytes) -> Dialect:
+    """Give the dialect that a shebang names."""
+    found = _SHEBANG.match(content)
+    return _BY_INTERPRETER.get(found[1], UNKNOWN) if found else UNKNOWN
+
+
+@cache
+def dialect_number(dialect: Dialect) -> int:
+    """Give the number of the first dialect that is read by the same rules."""
+    rules = [each._replace(endings="", parser="", is_source=True) for each in (*DIALECTS, UNKNOWN, dialect)]
+    return rules.index(rules[-1])
 
 
 def is_source(path: str) -> bool:

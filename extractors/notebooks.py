@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .endings import ending_of
@@ -42,15 +43,31 @@ def python_in_place(content: bytes) -> bytes | None:
     cells, language = _read(content) if content.strip() else ([], "python")
     if cells is None or not language.startswith(("python", "ipython")):
         return None
+    return _in_place(content, cells, lambda text: "" if _is_foreign(text) else _MAGIC.sub(r"\1...", text))
+
+
+def code_in_place(content: bytes) -> bytes | None:
+    """Give all code cells, in whatever language, placed as by `python_in_place`; None if it is no notebook."""
+    cells, _ = _read(content) if content.strip() else ([], "")
+    if cells is None:
+        return None
+    # The sign of a shell command keeps a cell in another language from being read as Python.
+    return _in_place(content, cells, lambda text: re.sub(r"(?m)^(?=.)", "!", text) if _is_foreign(text) else text)
+
+
+def _is_foreign(text: str) -> bool:
+    return text.startswith("%%") and not text.startswith(_PYTHON_CELL_MAGICS)
+
+
+def _in_place(content: bytes, cells: list[_Cell], rewrite: Callable[[str], str]) -> bytes:
     starts = _first_lines(content)
     if len(starts) != len(cells):
         starts = [0] * len(cells)
     lines: list[str] = []
     for cell, start in zip(cells, starts, strict=True):
-        in_other_language = cell.text.startswith("%%") and not cell.text.startswith(_PYTHON_CELL_MAGICS)
-        if cell.is_code and not in_other_language:
+        if cell.is_code:
             lines += [""] * (start - len(lines))
-            lines += _MAGIC.sub(r"\1...", cell.text).split("\n")
+            lines += rewrite(cell.text).split("\n")
     return _encoded("".join(f"{line}\n" for line in lines))
 
 

@@ -4,7 +4,7 @@ import enum
 import re
 
 from .comments import read_code
-from .endings import Dialect, dialect_of, ending_of
+from .endings import Dialect, dialect_of, ending_of, may_be_script
 from .headers import read_header, says_generated
 from .notebooks import is_notebook
 from .text import decode
@@ -18,6 +18,7 @@ class Sign(enum.StrEnum):
     COPIED = enum.auto()  # its header says so
     RELEASED = enum.auto()  # JavaScript under a banner with a version and a licence
     ONLY_VERSION = enum.auto()
+    SCRIPT = enum.auto()  # a shebang, in a file whose ending names no language
     NO_CODE = enum.auto()  # a notebook of prose
 
 
@@ -26,6 +27,7 @@ _HEAD_BYTES = 4096
 _HINTS = (b"generat", b"do not edit", b"made by", b"amalgamat", b"vendored")
 _COPIED = re.compile(rb"(?:this (?:\w+ )?(?:is|was) )?(?:an? )?vendored (?:from|copy|version|code)\b")
 
+_SHEBANG = re.compile(rb"#![ \t]*/")
 _SCRIPTS = frozenset({"js", "mjs", "cjs"})
 _MIN_MINIFIED_BYTES, _MINIFIED_LINE_BYTES, _MINIFIED_BYTES_PER_MARK = 500, 200, 40
 _COMPILED = re.compile(
@@ -54,6 +56,8 @@ def find_sign(path: str, source: bytes) -> Sign | None:
             return Sign.GENERATED
         if any(map(_COPIED.match, header.top)):
             return Sign.COPIED
+    if may_be_script(path):
+        return Sign.SCRIPT if _SHEBANG.match(head) else None
     if len(source) <= _MAX_STAMP_BYTES and b"version" in head and _is_only_version(head, dialect):
         return Sign.ONLY_VERSION
     return _sign_in_script(source, head, dialect) if ending_of(path) in _SCRIPTS else None

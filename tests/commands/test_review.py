@@ -255,7 +255,7 @@ def test_a_hook_sees_the_index_that_git_is_about_to_commit(shop):
 
 @pytest.mark.parametrize("author", [BOB, "dependabot[bot] <bot@example.com>"])
 def test_a_file_that_cannot_be_read_is_not_passed_in_silence(shop, author):
-    on_branch(shop).commit("Work", {CART: START.encode("utf-16")}, author=author)
+    on_branch(shop).commit("Work", {CART: START.encode("utf-16-le")}, author=author)
     document = topic(shop)
     assert any("could not be judged" in warning and CART in warning for warning in document["warnings"])
     assert document["unread"] == [CART]

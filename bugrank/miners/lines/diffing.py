@@ -16,13 +16,14 @@ from bugrank.miners.history.history import History
 from bugrank.miners.history.log import Log
 from bugrank.miners.lines.patches import diff_edits
 
-# What the pass makes of an edit. WHOLE: its versions are read, as their diff is not that of their code.
+# What the pass makes of an edit. WHOLE: its versions are read, as a diff shows too little of a notebook or a script.
 SKIPPED, READABLE, UNREADABLE, WHOLE = range(4)
 # Git inflates each file's chain of versions anew for every batch. The first are small, so that reading starts early.
 _EDITS_IN_BATCH = 4000
 _FIRST_BATCHES = (1 / 16, 3 / 16, 1 / 2)
 _BYTES_IN_BATCH = 24 * 2**20
 _SHARE_IN_A_DIFF = 1 / 20  # of a file's bytes: a generous guess
+_BYTES_READ_AHEAD = 2**18
 _MOST_WORKERS = 6  # more would only wait for the reader
 
 
@@ -47,8 +48,11 @@ def batches(history: History, kinds: np.ndarray, first_edit: int) -> Iterator[Ba
 
     def fetch(batch: np.ndarray, folder: str) -> Batch:
         blobs = [new for _, new in map(history.log.blobs, batch[merged_whole[batch]])]
+        blobs += [blob for edit in batch[kinds[batch] == WHOLE] for blob in history.log.blobs(edit)]
         blobs += [old for old, _ in map(history.log.blobs, batch[base_needed[batch]])]
-        contents = dict(history.repository.read_blobs(dict.fromkeys(filter(None, blobs))))
+        read = history.repository.read_blobs(dict.fromkeys(filter(None, blobs)))
+        # A notebook's outputs can be a thousand times its code, so the large ones are read again in their turn.
+        contents = {blob: content for blob, content in read if len(content or b"") <= _BYTES_READ_AHEAD}
         changed, attributes = batch[edits.edited[batch] & (edits.new_path[batch] >= 0)], Path(folder, str(batch[0]))
         ordinary = changed[(kinds[changed] == READABLE) & ~is_merge[changed]]
         # Merges go apart, or git would diff their every file that an ordinary commit asks for.

@@ -2,26 +2,29 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from bugrank.extractors.endings import Dialect, dialect_of
+from bugrank.extractors.endings import UNKNOWN, Dialect, dialect_number, dialect_of, may_be_script, script_dialect
 from bugrank.extractors.layout import same_code
+from bugrank.extractors.sources import source_text
 from bugrank.miners.git.diffs import blob_starts
 from bugrank.miners.git.hunks import BareHunk, parse_bare_hunks
 from bugrank.miners.history.history import History
 from bugrank.miners.lines.diffing import UNREADABLE, Batch
 from bugrank.miners.lines.inline_tests import mark_inline_tests
 from bugrank.miners.lines.ledger import NONE, Ledger, column
-from bugrank.miners.lines.matching import match_lines
+from bugrank.miners.lines.matching import match_lines, pass_on_origins
 from bugrank.miners.lines.replacements import Collected, Replacements
-from bugrank.miners.lines.writing import assemble, hunks_between, read_hunks, write_hunks, write_merged_hunks
+from bugrank.miners.lines.restoring import restored_lines
+from bugrank.miners.lines.writing import assemble, compare_texts, read_hunks, write_hunks, write_merged_hunks
 
 MAX_FOLLOWED_BYTES = 2 * 2**20
 # A merged file is made of the main line's version and of this many from branches.
 _BRANCH_TIPS = 5
+OLD, NEW = 0, 1  # the sides of an edit
 
 
 class Edit(NamedTuple):
@@ -36,19 +39,24 @@ class Edit(NamedTuple):
     by_merge: bool
     on_main_line: bool
     fork: int
+    dialect: Dialect
 
 
-def _edits_of(history: History, numbers: np.ndarray, kinds: np.ndarray) -> Iterator[Edit]:
+def _edits_of(
+    history: History, numbers: np.ndarray, kinds: np.ndarray, dialect: Callable[[int], Dialect]
+) -> Iterator[Edit]:
     edits, commits = history.log.edits, history.log.commits
     commit = edits.commit[numbers]
     columns = [numbers, commit, history.files[numbers], edits.old_path[numbers], edits.new_path[numbers]]
     columns += (blob_starts(edits.old_blob[numbers]), blob_starts(edits.new_blob[numbers]))
     columns += (kinds[numbers] != UNREADABLE, commits.is_merge[commit], commits.on_main_line[commit])
-    return map(Edit, *(values.tolist() for values in (*columns, commits.fork[commit])))
+    return map(Edit, *(values.tolist() for values in (*columns, commits.fork[commit])), map(dialect, numbers.tolist()))
 
 
 class Follower:
     """Adds commits to a ledger. A version is found by its content, so no step needs a commit's parents."""
+
+    restores_authors = True
 
     def __init__(self, history: History, ledger: Ledger, kinds: np.ndarray) -> None:
         self._history, self._ledger, self._kinds = history, ledger, kinds
@@ -75,14 +83,22 @@ class Follower:
     def add(self, batch: Batch) -> None:
         self._batch, self._collected = batch, Collected(self._ledger)
         ledger, first_version = self._ledger, len(self._ledger.versions.edit)
-        for edit in _edits_of(self._history, batch.edits, self._kinds):
+        for edit in _edits_of(self._history, batch.edits, self._kinds, self._dialect):
             version = self._merged(edit) if edit.by_merge else self._edited(edit)
             ledger.version_after.extend([NONE] * (edit.number - len(ledger.version_after)) + [version])
             if version != NONE and edit.on_main_line:
                 self._landed[edit.file].append((edit.commit, version))
         if self._collected.dialects:
-            match_lines(Replacements(ledger, self._collected, self._history.log.edits.commit), self._has_same_code)
+            self._match()
         mark_inline_tests(self._history, ledger, first_version)
+
+    def _match(self) -> None:
+        ledger, first_place = self._ledger, len(self._ledger.places.version)
+        hunks = Replacements(ledger, self._collected, self._history.log.edits.commit)
+        match_lines(hunks, self._has_same_code)
+        if self.restores_authors and len(ledger.places.version) > first_place:
+            hunks.same_lines.append(restored_lines(self._history, ledger, first_place))
+        pass_on_origins(hunks)
 
     def _merged(self, edit: Edit) -> int:
         """A merge mostly takes one side's version as it is. Otherwise its lines are looked for on both sides."""
@@ -94,45 +110,53 @@ class Follower:
         base = self._known(edit, edit.old_blob) if edit.old_path >= 0 else NONE
         if base != NONE and ledger.versions.readable[base]:
             old, hunks = ledger.lines_of(base), self._hunks(edit)
-            if added := read_hunks(ledger, old, hunks, self._dialect(edit)):
+            if added := read_hunks(ledger, old, hunks, edit.dialect):
                 version = self._open(edit, edit.new_blob, base)
                 write_merged_hunks(ledger, old, hunks, added, list(map(ledger.lines_of, sides[1:])))
                 return version
-        content = self._new_content(edit) if edit.readable else None
-        return self._assembled(edit, edit.new_blob, content, sides, author_known=True)
+        return self._assembled(edit, NEW, sides, author_known=True)
 
     def _edited(self, edit: Edit) -> int:
-        ledger, log = self._ledger, self._history.log
+        ledger = self._ledger
         base = self._known(edit, edit.old_blob) if edit.old_path >= 0 else NONE
         if base == NONE and edit.old_path >= 0:  # a merge on the branch made it, or it was not followed
-            content = self._content(log.blobs(edit.number)[0], log.edits.old_size[edit.number])
-            base = self._assembled(edit, edit.old_blob, content, self._sides(edit), author_known=False)
+            base = self._assembled(edit, OLD, self._sides(edit), author_known=False)
         if edit.old_blob == edit.new_blob:
             return base
-        dialect, old = self._dialect(edit), ledger.lines_of(base)
+        old, first = ledger.lines_of(base), len(ledger.lines.key)
         base_is_known = base == NONE or bool(ledger.versions.readable[base])
-        first = len(ledger.lines.key)
         if edit.new_path < 0:
             version = self._open(edit, 0, NONE)
             if base_is_known:
-                self._collected.add(version, dialect, old, [BareHunk(0, len(old), 0, 0)], first, None)
+                self._collected.add(version, edit.dialect, old, [BareHunk(0, len(old), 0, 0)], first, None)
             return NONE
-        hunks = self._hunks(edit) if base_is_known else []
-        if added := read_hunks(ledger, old, hunks, dialect):
-            version = self._open(edit, edit.new_blob, base)
-            write_hunks(ledger, hunks, added)
-            self._collected.add(version, dialect, old, hunks, first, added.code.lines)
-            return version
-        version = self._assembled(edit, edit.new_blob, self._new_content(edit), [base], author_known=base_is_known)
-        if base_is_known and ledger.versions.readable[version]:
-            self._collected.add(version, dialect, old, hunks_between(ledger, version, old), first, None)
+        if not base_is_known:
+            return self._assembled(edit, NEW, [base], author_known=False)
+        hunks = self._hunks(edit)
+        if not (added := read_hunks(ledger, old, hunks, edit.dialect)):
+            old_text, new_text = self._texts(edit, OLD, NEW)
+            if old_text is None or new_text is None:
+                return self._open(edit, edit.new_blob, base, readable=False)
+            hunks, added = compare_texts(ledger, old, old_text, new_text, edit.dialect)
+        version = self._open(edit, edit.new_blob, base)
+        write_hunks(ledger, hunks, added)
+        self._collected.add(version, edit.dialect, old, hunks, first, added.code.lines)
         return version
 
     def _hunks(self, edit: Edit) -> list[BareHunk]:
         return parse_bare_hunks(self._batch.patches.get(edit.number, b""))
 
     def _known(self, edit: Edit, blob: int) -> int:
-        """Find a version with this content. A revert makes a second one, so prefer that of an ancestor."""
+        """Find a version with this content that was read in the edit's dialect. A rename can change that."""
+        version = self._with_content(edit, blob)
+        return (
+            version
+            if version != NONE and self._ledger.versions.dialect[version] == dialect_number(edit.dialect)
+            else NONE
+        )
+
+    def _with_content(self, edit: Edit, blob: int) -> int:
+        """A revert makes a second version with the same content, so prefer that of an ancestor."""
         history, versions = self._history, self._ledger.versions
         newest, landed = self._by_blob.get(blob, NONE), self._on_main_line(edit)
         if landed in (NONE, newest) or versions.blob[landed] != blob:
@@ -152,17 +176,21 @@ class Follower:
     def _sides(self, edit: Edit) -> list[int]:
         return [self._on_main_line(edit), *reversed(self._tips[edit.file])]
 
-    def _assembled(self, edit: Edit, blob: int, content: bytes | None, sides: list[int], author_known: bool) -> int:
-        ledger = self._ledger
-        if content is None or b"\0" in content[:8000]:  # git's own test for a binary file
+    def _assembled(self, edit: Edit, side: int, sides: list[int], author_known: bool) -> int:
+        """Enter the OLD or the NEW side of an edit from its text, with the lines that it shares with some versions."""
+        ledger, blob = self._ledger, edit.new_blob if side == NEW else edit.old_blob
+        (text,) = self._texts(edit, side)
+        if text is None:
             return self._open(edit, blob, sides[0], readable=False)
-        sources = [ledger.lines_of(side) for side in sides if side != NONE]
+        sources = [ledger.lines_of(each) for each in sides if each != NONE]
         version = self._open(edit, blob, NONE)
-        assemble(ledger, content, self._dialect(edit), sources, author_known)
+        assemble(ledger, text, edit.dialect, sources, author_known)
         return version
 
     def _open(self, edit: Edit, blob: int, base: int, readable: bool = True) -> int:
-        version = self._by_blob[blob] = self._ledger.open_version(edit.number, blob, base, readable)
+        version = self._by_blob[blob] = self._ledger.open_version(
+            edit.number, blob, base, dialect_number(edit.dialect), readable
+        )
         if not edit.on_main_line:
             self._add_tip(edit.file, version)
         return version
@@ -171,21 +199,27 @@ class Follower:
         base = self._ledger.versions.base[version]
         self._tips[file] = [*(tip for tip in self._tips[file] if tip != base), version][-_BRANCH_TIPS:]
 
-    def _dialect(self, edit: Edit) -> Dialect:
-        return self._dialects[edit.new_path if edit.new_path >= 0 else edit.old_path]
+    def _dialect(self, edit: int) -> Dialect:
+        edits = self._history.log.edits
+        side, path = (NEW, edits.new_path[edit]) if edits.new_path[edit] >= 0 else (OLD, edits.old_path[edit])
+        if self._dialects[path] is UNKNOWN and may_be_script(self._history.log.paths[path]):
+            return script_dialect(self._contents(edit, [side])[0] or b"")
+        return self._dialects[path]
 
-    def _new_content(self, edit: Edit) -> bytes | None:
-        log = self._history.log
-        return self._content(log.blobs(edit.number)[1], log.edits.new_size[edit.number])
+    def _texts(self, edit: Edit, *sides: int) -> list[bytes | None]:
+        return [content and source_text(content, edit.dialect) for content in self._contents(edit.number, sides)]
 
-    def _content(self, blob: str, size: int) -> bytes | None:
-        if not 0 < size <= MAX_FOLLOWED_BYTES:
-            return None if size else b""
-        if blob in self._batch.contents:
-            return self._batch.contents[blob]
-        return dict(self._history.repository.read_blobs([blob]))[blob]
+    def _contents(self, edit: int, sides: Sequence[int]) -> list[bytes | None]:
+        """Give None for a version that is missing or too large. An absent one is empty."""
+        log, ahead = self._history.log, self._batch.contents
+        blobs, sizes = log.blobs(edit), (log.edits.old_size[edit], log.edits.new_size[edit])
+        wanted = [blobs[side] if 0 <= sizes[side] <= MAX_FOLLOWED_BYTES else None for side in sides]
+        read = dict(self._history.repository.read_blobs(blob for blob in wanted if blob and blob not in ahead))
+        return [None if blob is None else ahead.get(blob, read.get(blob, b"")) for blob in wanted]
 
     def _has_same_code(self, version: int) -> bool:
         log, edit = self._history.log, self._ledger.versions.edit[version]
-        old, new = (content or b"" for _, content in self._history.repository.read_blobs(log.blobs(edit)))
+        old, new = (
+            source_text(content or b"", self._dialect(edit)) or b"" for content in self._contents(edit, (OLD, NEW))
+        )
         return same_code(log.paths[log.edits.new_path[edit]], old, new)

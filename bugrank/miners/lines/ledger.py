@@ -29,7 +29,7 @@ _numbers, _hashes, _bytes, _ids = (partial(array, typecode) for typecode in "iIB
 class Lines:
     """A row for each line that a diff added."""
 
-    origin: array[int] = field(default_factory=_numbers)  # the line as first written, before any move or new layout
+    origin: array[int] = field(default_factory=_numbers)  # the line as first written, if it was moved or restored
     replaced: array[int] = field(default_factory=_numbers)  # the line that it rewrote
     key: array[int] = field(default_factory=_hashes)  # a hash of its code
     length: array[int] = field(default_factory=_bytes)  # of its code; 0 for a blank line or a comment
@@ -52,6 +52,7 @@ class FileVersions:
     blob: array[int] = field(default_factory=_ids)  # the start of its id
     base: array[int] = field(default_factory=_numbers)  # the version that its splices apply to
     readable: array[int] = field(default_factory=_bytes)  # if not, its lines are its base's
+    dialect: array[int] = field(default_factory=_bytes)  # in which it was read, as `dialect_number` gives that
     first_line: array[int] = field(default_factory=_numbers)
     first_splice: array[int] = field(default_factory=_numbers)
 
@@ -64,6 +65,7 @@ class Places:
     first_line: array[int] = field(default_factory=_numbers)
     lines: array[int] = field(default_factory=_numbers)
     position: array[int] = field(default_factory=_numbers)  # in the new version, from 0
+    removed_sum: array[int] = field(default_factory=_hashes)  # of the keys of its removals
 
 
 @dataclass
@@ -84,13 +86,14 @@ class Ledger:
         self._remembered_lines = 0
         self._rising = array("i")
 
-    def open_version(self, edit: int, blob: int, base: int, readable: bool = True) -> int:
+    def open_version(self, edit: int, blob: int, base: int, dialect: int, readable: bool = True) -> int:
         """Start a version. The lines and splices that are added next are its own."""
         versions = self.versions
         versions.edit.append(edit)
         versions.blob.append(blob)
         versions.base.append(base)
         versions.readable.append(readable)
+        versions.dialect.append(dialect)
         versions.first_line.append(len(self.lines.key))
         versions.first_splice.append(len(self.splices))
         return len(versions.edit) - 1

@@ -12,6 +12,7 @@ from bugrank.miners.lines.ledger import LARGEST_BYTE, column
 from bugrank.miners.lines.moves import match_moves
 from bugrank.miners.lines.reformatting import SameCode, match_layout
 from bugrank.miners.lines.replacements import Replacements
+from bugrank.miners.lines.restoring import key_sums
 
 _PAIRS_COMPARED = 64
 _LINES_COMPARED = 200
@@ -21,15 +22,14 @@ _BYTES_AT_ONCE, _BYTES_COMPARED = 32, 4096
 def match_lines(hunks: Replacements, same_code: SameCode) -> None:
     match_layout(hunks, same_code)
     match_moves(hunks)
-    _pass_on_origins(hunks)
     _pair_rewritten(hunks)
     _enter_places(hunks)
 
 
-def _pass_on_origins(hunks: Replacements) -> None:
+def pass_on_origins(hunks: Replacements) -> None:
     """A line may be moved several times in one batch, so its origin takes as many rounds to arrive."""
-    old, new = map(np.concatenate, zip(*hunks.links, strict=True))
-    origin, old, new = column(hunks.ledger.lines.origin), hunks.removed.lines[old], hunks.added.lines[new]
+    old, new = map(np.concatenate, zip(*hunks.same_lines, strict=True))
+    origin = column(hunks.ledger.lines.origin)
     while not np.array_equal(origin[new], origin[old]):
         origin[new] = origin[old]
 
@@ -88,8 +88,13 @@ def _enter_places(hunks: Replacements) -> None:
     order = np.argsort(removed_in, kind="stable")
     changed = distinct(np.append(removed_in, hunks.added.hunk[new_code]))
     column(ledger.lines.is_change)[hunks.added.lines[new_code]] = True
-    _extend(ledger.removals.line, hunks.removed.lines[np.append(removed, shifted_from)[order]])
-    _extend(ledger.removals.place, len(ledger.places.version) + np.searchsorted(changed, removed_in[order]))
+    old_lines, places = (
+        hunks.removed.lines[np.append(removed, shifted_from)[order]],
+        np.searchsorted(changed, removed_in[order]),
+    )
+    _extend(ledger.removals.line, old_lines)
+    _extend(ledger.removals.place, len(ledger.places.version) + places)
+    _extend(ledger.places.removed_sum, key_sums(ledger, old_lines, places, len(changed)))
     _extend(ledger.places.version, hunks.version[changed])
     _extend(ledger.places.first_line, hunks.first[changed])
     _extend(ledger.places.lines, hunks.count[changed])

@@ -8,11 +8,13 @@ import numpy as np
 
 from bugrank.common.cache import Cache
 from bugrank.common.progress import Progress, silent
+from bugrank.extractors.endings import may_be_script
+from bugrank.extractors.notebooks import is_notebook
 from bugrank.miners.history.history import History
 from bugrank.miners.history.identity import NO_FILE
 from bugrank.miners.history.roles import Role, conventional_role
 from bugrank.miners.lines.authorship import Authorship
-from bugrank.miners.lines.diffing import READABLE, SKIPPED, UNREADABLE, batches
+from bugrank.miners.lines.diffing import READABLE, SKIPPED, UNREADABLE, WHOLE, batches
 from bugrank.miners.lines.following import MAX_FOLLOWED_BYTES, Follower
 from bugrank.miners.lines.ledger import NONE, Ledger
 
@@ -68,8 +70,7 @@ def read_edits(
 def _edit_kinds(history: History) -> np.ndarray:
     """Source is followed by its path, not by today's roles alone: those change, and the ledger should last."""
     by_path = np.array([*(conventional_role(path) is Role.PRODUCT for path in history.log.paths), False])
-    has_lines = np.array([*(not path.lower().endswith(".ipynb") for path in history.log.paths), False])
-    return kinds_of_edits(history, (by_path | (history.roles == Role.PRODUCT)) & has_lines)
+    return kinds_of_edits(history, by_path | (history.roles == Role.PRODUCT))
 
 
 def kinds_of_edits(history: History, followed: np.ndarray) -> np.ndarray:
@@ -78,7 +79,9 @@ def kinds_of_edits(history: History, followed: np.ndarray) -> np.ndarray:
     missing = np.minimum(edits.old_size, edits.new_size) < 0
     unreadable = missing | (np.maximum(edits.old_size, edits.new_size) > MAX_FOLLOWED_BYTES)
     wanted = followed[edits.path] & (history.files != NO_FILE)
-    return np.where(wanted, np.where(unreadable, UNREADABLE, READABLE), SKIPPED).astype(np.int8)
+    is_special = np.array([*(is_notebook(path) or may_be_script(path) for path in history.log.paths), False])
+    whole = is_special[edits.old_path] | is_special[edits.new_path]
+    return np.select([~wanted, unreadable, whole], [SKIPPED, UNREADABLE, WHOLE], READABLE).astype(np.int8)
 
 
 def _to_bytes(history: History, kinds: np.ndarray, ledger: Ledger) -> bytes:

@@ -84,8 +84,10 @@ class Replacements:
         self.has_text = np.array([text is not None for text in collected.old_texts], bool)
         self.removed = Side(ledger, column(collected.removed), old_count)
         self.added = Side(ledger, ranges(self.first, self.count), self.count)
-        self.links: list[tuple[np.ndarray, np.ndarray]] = []  # old and new entries that are the same line
-        self.shifts: list[tuple[np.ndarray, np.ndarray]] = []  # of those, the statements that were put elsewhere
+        self.same_lines: list[tuple[np.ndarray, np.ndarray]] = []  # old lines, and the new ones that keep their authors
+        self.shifts: list[
+            tuple[np.ndarray, np.ndarray]
+        ] = []  # old and new entries of statements that were put elsewhere
         collected.code += [b""] * (len(ledger.lines.key) - collected.first_line - len(collected.code))
         self._old_code = [b""] * len(self.removed.lines)
         self._is_unread = self.has_text.copy()
@@ -93,7 +95,7 @@ class Replacements:
     def link(self, old: np.ndarray, new: np.ndarray) -> None:
         """Explain each new entry by an old one, whose author it keeps."""
         self.removed.is_left[old] = self.added.is_left[new] = False
-        self.links.append((old, new))
+        self.same_lines.append((self.removed.lines[old], self.added.lines[new]))
 
     def old_code(self, entries: np.ndarray) -> list[bytes]:
         """Read the code of removed lines. The ledger holds no text, but their hunks do."""

@@ -1,4 +1,4 @@
-"""A pass over the last years only, which sees files as a parser does. Classes and functions are followed by it."""
+"""A pass over the last years only. Classes and functions are followed by it."""
 
 from functools import partial
 
@@ -6,32 +6,30 @@ import numpy as np
 
 from bugrank.common.cache import Cache
 from bugrank.common.progress import Progress
-from bugrank.extractors.code.text import text_to_parse
-from bugrank.extractors.notebooks import is_notebook
 from bugrank.miners.history.history import History
 from bugrank.miners.lines.authorship import Authorship
-from bugrank.miners.lines.diffing import READABLE, SKIPPED, WHOLE
-from bugrank.miners.lines.following import Edit, Follower
+from bugrank.miners.lines.diffing import SKIPPED
+from bugrank.miners.lines.following import NEW, Edit, Follower
 from bugrank.miners.lines.ledger import NONE
 from bugrank.miners.lines.reading import kinds_of_edits, read_edits
 
 
 class _WindowFollower(Follower):
+    # To a unit, code that comes back is new code.
+    restores_authors = False
+
     def _edited(self, edit: Edit) -> int:
         """A file that comes back after its deletion gets its old lines again."""
         if edit.old_path < 0 and edit.readable:
             same, versions = self._by_blob.get(edit.new_blob, NONE), self._ledger.versions
             was_its_own = same != NONE and self._history.files[versions.edit[same]] == edit.file
             if (earlier := same if was_its_own else self._on_main_line(edit)) != NONE:
-                return self._assembled(edit, edit.new_blob, self._new_content(edit), [earlier], author_known=True)
+                return self._assembled(edit, NEW, [earlier], author_known=True)
         return super()._edited(edit)
 
-    def _assembled(self, edit: Edit, blob: int, content: bytes | None, sides: list[int], author_known: bool) -> int:
+    def _assembled(self, edit: Edit, side: int, sides: list[int], author_known: bool) -> int:
         """Lines from before the window are their own origin, so that they too can be followed when they move."""
-        path = self._history.log.paths[edit.new_path if edit.new_path >= 0 else edit.old_path]
-        if content and (is_notebook(path) or b"\0" in content):
-            content = text_to_parse(path, content)
-        return super()._assembled(edit, blob, content, sides, author_known=True)
+        return super()._assembled(edit, side, sides, author_known=True)
 
 
 def read_window(history: History, after: int, followed: np.ndarray, cache: Cache, progress: Progress) -> Authorship:
@@ -39,8 +37,6 @@ def read_window(history: History, after: int, followed: np.ndarray, cache: Cache
     edits = history.log.edits
     kinds = kinds_of_edits(history, followed)
     kinds[edits.commit <= after] = SKIPPED
-    notebooks = np.array([*map(is_notebook, history.log.paths), False])
-    kinds[(kinds == READABLE) & (notebooks[edits.old_path] | notebooks[edits.new_path])] = WHOLE
     start = history.sha(after) if after >= 0 else None
     key = ["window", start, history.repository.identity(), sorted(history.repository.shallow)]
     save = partial(cache.write, "history", key) if cache.folder else None

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import re
 from array import array
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
+from bugrank.extractors.alignment import differences, places_of
 from bugrank.extractors.comments import CLOSED, CONTINUED, Code, read_code
-from bugrank.extractors.endings import Dialect
+from bugrank.extractors.endings import UNKNOWN, Dialect, script_dialect
 from bugrank.extractors.inline_tests import may_open_tests
+from bugrank.extractors.pairs import pair_keys
+from bugrank.extractors.sources import source_text
 from bugrank.extractors.versions import without_version_numbers
 from bugrank.miners.git.hunks import BareHunk, without_signs
 from bugrank.miners.lines.ledger import LARGEST_BYTE, NONE, Ledger, column
@@ -41,9 +46,9 @@ def add_lines(ledger: Ledger, texts: Sequence[bytes], code: Code, author_known: 
     lines.origin += ledger.run(first, count) if author_known else nothing
     lines.replaced += nothing
     lines.key.fromlist(list(map(crc32, code.lines, code.open_after)))
-    lines.length.frombytes(_as_bytes(list(map(len, code.lines))))
+    lines.length.frombytes(_lengths(code.lines).data)
     lines.open_after.frombytes(bytes(code.open_after))
-    lines.indent.frombytes(_as_bytes([len(text) - len(text.lstrip()) for text in texts]))
+    lines.indent.frombytes(_indents(texts).data)
     has_condition = [bool(kept and _CONDITION.match(text)) for text, kept in zip(texts, code.lines, strict=True)]
     lines.has_condition.frombytes(bytes(has_condition))
     lines.may_open_test.frombytes(may_open_tests(code.lines))
@@ -54,14 +59,31 @@ def add_lines(ledger: Ledger, texts: Sequence[bytes], code: Code, author_known: 
 
 def line_keys(content: bytes, dialect: Dialect) -> np.ndarray:
     """Give the key that each line of a file would get in the ledger."""
-    return np.array(list(map(crc32, *code_of(content.removesuffix(b"\n"), dialect))), np.uint32)
+    dialect = script_dialect(content) if dialect is UNKNOWN else dialect
+    return np.array(list(map(crc32, *_read_whole(source_text(content, dialect) or b"", dialect).code)), np.uint32)
 
 
-def _as_bytes(numbers: list[int]) -> bytes:
+def _read_whole(text: bytes, dialect: Dialect) -> Text:
+    return Text(_lines_of(text), code_of(text.removesuffix(b"\n"), dialect) if text else Code([], []))
+
+
+def _lines_of(text: bytes) -> list[bytes]:
+    return text.removesuffix(b"\n").split(b"\n") if text else []
+
+
+def _lengths(code: list[bytes]) -> np.ndarray:
+    return _as_bytes(list(map(len, code)))
+
+
+def _indents(texts: Sequence[bytes]) -> np.ndarray:
+    return _as_bytes([len(text) - len(text.lstrip()) for text in texts])
+
+
+def _as_bytes(numbers: list[int]) -> np.ndarray:
     try:
-        return bytes(numbers)
+        return np.frombuffer(bytes(numbers), np.uint8)
     except ValueError:
-        return bytes(min(number, LARGEST_BYTE) for number in numbers)
+        return np.minimum(numbers, LARGEST_BYTE).astype(np.uint8)
 
 
 def read_hunks(ledger: Ledger, base: array[int], hunks: list[BareHunk], dialect: Dialect) -> Text | None:
@@ -81,6 +103,23 @@ def read_hunks(ledger: Ledger, base: array[int], hunks: list[BareHunk], dialect:
         if state != before and max(state, before) > CONTINUED and end < len(base):
             return None
     return Text(b"\n".join(texts).split(b"\n") if texts else [], Code(without_version_numbers(code), states))
+
+
+def compare_texts(
+    ledger: Ledger, base: array[int], old_text: bytes, new_text: bytes, dialect: Dialect
+) -> tuple[list[BareHunk], Text]:
+    """Make the hunks where git's will not do. A line also differs if it now reads otherwise, as inside a comment."""
+    old_lines, (new_lines, (code, open_after)) = _lines_of(old_text), _read_whole(new_text, dialect)
+    old = zip(old_lines, column(ledger.lines.key)[column(base)].tolist(), strict=True)
+    new = zip(new_lines, map(crc32, code, open_after), strict=True)
+    hunks, added = [], Text([], Code([], []))
+    for start, end, position, after in differences(list(old), list(new)):
+        removed = b"".join(b"\n-" + line for line in old_lines[start:end])
+        hunks.append(BareHunk(start, end, position, after - position, removed))
+        added.lines.extend(new_lines[position:after])
+        added.code.lines.extend(code[position:after])
+        added.code.open_after.extend(open_after[position:after])
+    return hunks, added
 
 
 def write_hunks(ledger: Ledger, hunks: list[BareHunk], added: Text) -> None:
@@ -106,12 +145,10 @@ def write_merged_hunks(
         done += hunk.size
 
 
-def assemble(ledger: Ledger, content: bytes, dialect: Dialect, sources: list[array[int]], author_known: bool) -> None:
+def assemble(ledger: Ledger, text: bytes, dialect: Dialect, sources: list[array[int]], author_known: bool) -> None:
     """Make the open version of the longest runs that it shares with the sources. Other lines are new."""
-    if content:
-        text = content.removesuffix(b"\n")
-        whole = Text(text.split(b"\n"), code_of(text, dialect))
-        _splice(ledger, 0, 0, _find_lines(ledger, whole, list(map(column, sources)), author_known))
+    if text:
+        _splice(ledger, 0, 0, _find_lines(ledger, _read_whole(text, dialect), list(map(column, sources)), author_known))
 
 
 def _splice(ledger: Ledger, start: int, end: int, lines: list[int]) -> None:
@@ -125,64 +162,59 @@ def _splice(ledger: Ledger, start: int, end: int, lines: list[int]) -> None:
 def _find_lines(ledger: Ledger, text: Text, sources: list[np.ndarray], author_known: bool) -> list[int]:
     """Number each line of a text: as in the source that shares the longest run with it, or else as a new line."""
     code, open_after = text.code
-    keys = list(map(crc32, code, open_after))
-    source_keys = [column(ledger.lines.key)[source].tolist() for source in sources]
-    known = set().union(*source_keys)
-    cursors = [0] * len(sources)
+    marks = _marks(np.array(list(map(crc32, code, open_after))), _indents(text.lines), _lengths(code))
+    columns = (ledger.lines.key, ledger.lines.indent, ledger.lines.length)
+    theirs = [_Source(lines, _marks(*(column(values)[lines] for values in columns))) for lines in sources]
+    known = set().union(*(source.places for source in theirs))
     lines: list[int] = []
-    while (at := len(lines)) < len(keys):
-        if keys[at] in known:
-            runs = [_longest_run(keys, at, theirs, cursor) for theirs, cursor in zip(source_keys, cursors, strict=True)]
-            source = max(range(len(runs)), key=lambda number: runs[number][0])
-            count, start = runs[source]
-            lines += sources[source][start : start + count].tolist()
-            if count > 1:
-                cursors[source] = start + count
+    while (at := len(lines)) < len(marks):
+        if marks[at] in known:
+            (count, start), source = max(
+                ((each.longest_run(marks, at), each) for each in theirs), key=lambda run: run[0][0]
+            )
+            lines += source.take(start, count)
         else:
-            end = next((later for later in range(at, len(keys)) if keys[later] in known), len(keys))
+            end = next((later for later in range(at, len(marks)) if marks[later] in known), len(marks))
             first = add_lines(ledger, text.lines[at:end], Code(code[at:end], open_after[at:end]), author_known)
             lines += range(first, first + end - at)
     return lines
 
 
-def _longest_run(keys: list[int], at: int, theirs: list[int], cursor: int) -> tuple[int, int]:
-    """Find the length and the start of a run in `theirs` that equals keys[at:], looking from the cursor on."""
-    best = (0, 0)
-    for start in (cursor, 0):
-        for _ in range(_STARTS_TRIED):
-            try:
-                start = theirs.index(keys[at], start)
-            except ValueError:
+def _marks(keys: np.ndarray, indents: np.ndarray, lengths: np.ndarray) -> list[int]:
+    """A line can stand for another only at the same indentation, since that may be code."""
+    return pair_keys(indents * (lengths > 0), keys).tolist()
+
+
+class _Source:
+    """An older version, from which runs of lines are taken."""
+
+    def __init__(self, lines: np.ndarray, marks: list[int]) -> None:
+        self._lines, self._marks, self._cursor = lines, marks, 0
+        self.places = places_of(marks)
+
+    def longest_run(self, marks: list[int], at: int) -> tuple[int, int]:
+        """Find the length and the start of a run that equals marks[at:]. Look first after the last that was taken."""
+        places, best = self.places.get(marks[at], []), (0, 0)
+        for first in (bisect_left(places, self._cursor), 0):
+            end = 0
+            for _ in range(_STARTS_TRIED):
+                if (first := bisect_left(places, end, first)) == len(places):
+                    break
+                count = self._equal_length(marks, at, start := places[first])
+                best, end = max(best, (count, start), key=itemgetter(0)), start + count
+            if best[0] > 1:
                 break
-            count, limit = 1, min(len(keys) - at, len(theirs) - start)
-            while (
-                count + 32 <= limit and keys[at + count : at + count + 32] == theirs[start + count : start + count + 32]
-            ):
-                count += 32
-            while count < limit and keys[at + count] == theirs[start + count]:
-                count += 1
-            if count > best[0]:
-                best = (count, start)
-            start += count
-        if best[0] > 1:
-            break
-    return best
+        return best
 
+    def _equal_length(self, marks: list[int], at: int, start: int) -> int:
+        own, count, limit = self._marks, 1, min(len(marks) - at, len(self._marks) - start)
+        while count + 32 <= limit and marks[at + count : at + count + 32] == own[start + count : start + count + 32]:
+            count += 32
+        while count < limit and marks[at + count] == own[start + count]:
+            count += 1
+        return count
 
-def hunks_between(ledger: Ledger, version: int, base: array[int]) -> list[BareHunk]:
-    """Describe an assembled version as a diff would: each run of new lines, and each run of lost ones."""
-    lines, old = column(ledger.lines_of(version)), column(base)
-    kept = np.flatnonzero(lines < ledger.versions.first_line[version])
-    order = np.argsort(old, kind="stable")
-    starts = np.append(0, order[np.searchsorted(old, lines[kept], side="right", sorter=order) - 1] + 1)
-    positions, afters = np.append(0, kept + 1), np.append(kept, len(lines))
-    is_lost = np.append(~np.isin(old, lines), False)
-    differs = is_lost[starts] | (afters > positions)
-    lost, hunks = set(old[is_lost[:-1]].tolist()), []
-    for start, position, after in np.column_stack([starts, positions, afters])[differs].tolist():
-        end = start
-        while end < len(base) and base[end] in lost:
-            end += 1
-        lost.difference_update(base[start:end])
-        hunks.append(BareHunk(start, end, position, after - position))
-    return hunks
+    def take(self, start: int, count: int) -> list[int]:
+        if count > 1:
+            self._cursor = start + count
+        return self._lines[start : start + count].tolist()

@@ -4,10 +4,12 @@ import io
 import random
 import re
 
+import numpy as np
 import pytest
 
-from bugrank.miners.lines import diffing, following
+from bugrank.miners.lines import diffing, following, writing
 from bugrank.study.study import open_study
+from support.gating import review
 from support.repos import Repo, git, source
 from support.tangles import tangled
 
@@ -90,12 +92,12 @@ def test_moves_layout_and_comments_keep_the_author(repo, files):
     assert {sha for lines in authors(repo.path).values() for sha in lines if sha} == {repo.sha(wrote)}
 
 
-def test_code_that_is_commented_out_is_gone_and_is_new_when_it_comes_back(repo):
+def test_code_that_is_commented_out_is_gone_until_it_comes_back(repo):
     start = repo.commit("Start", {"a.c": FUNCTION + "int other;\n"})
     repo.commit("Hide it", {"a.c": f"/*\n{FUNCTION}*/\nint other;\n"})
     assert authors(repo.path)["a.c"] == [None] * 7 + [repo.sha(start)]
-    back = repo.commit("Bring it back", {"a.c": FUNCTION + "int other;\n"})
-    assert authors(repo.path)["a.c"] == [repo.sha(back)] * 5 + [repo.sha(start)]
+    repo.commit("Bring it back", {"a.c": FUNCTION + "int other;\n"})
+    assert authors(repo.path)["a.c"] == [repo.sha(start)] * 6
 
 
 @pytest.mark.parametrize("between", [b"\0binary", b"x = 1\n" * 400_000], ids=["binary", "huge"])
@@ -208,3 +210,69 @@ def test_a_rewritten_line_knows_how_much_of_its_ends_stayed(repo, start):
     with open_study(repo.path) as study:
         found = [getattr(study.authorship.lines, name)[-1] for name in ("replaced", "kept_start", "kept_end")]
     assert found == [1, start, 41]
+
+
+OTHER = "int other(void)\n{\n\treturn 1;\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("removed", "restored"),
+    [
+        ({"a.c": None}, {"a.c": OTHER + FUNCTION}),
+        ({"a.c": None}, {"moved.c": OTHER + FUNCTION}),
+        ({"a.c": OTHER}, {"a.c": OTHER + FUNCTION}),
+        ({"a.c": OTHER + FUNCTION.replace(" + ", " - ")}, {"a.c": OTHER + FUNCTION}),
+    ],
+    ids=["file", "file under another name", "removal", "rewrite"],
+)
+def test_code_that_is_restored_keeps_its_author_and_is_a_change(repo, removed, restored):
+    wrote = repo.commit("Start", {"a.c": "\n" * 40 + OTHER + FUNCTION, "b.c": "int b;\n"})
+    repo.commit("Remove", {path: text and "\n" * 40 + text for path, text in removed.items()})
+    repo.commit("Work", {"b.c": "int c;\n"})
+    repo.commit("Restore", {path: "\n" * 40 + text for path, text in restored.items()})
+    assert set(authors(repo.path)[next(iter(restored))]) == {None, repo.sha(wrote)}
+    assert review(repo, "HEAD~1")["size"]["added"] > 0
+
+
+def test_a_file_that_is_restored_with_an_edit_has_two_authors(repo):
+    wrote = repo.commit("Start", {"a.py": source("a"), "b.py": source("b")})
+    repo.commit("Remove", {"a.py": None})
+    restored = repo.commit("Restore", {"a.py": source("a") + "new = 1\n"})
+    assert authors(repo.path)["a.py"] == [repo.sha(wrote)] * 20 + [repo.sha(restored)]
+
+
+def test_a_revert_of_a_revert_leaves_the_line_to_its_writer(repo):
+    repo.commit("Start", {"a.c": FUNCTION + OTHER})
+    wrote = repo.commit(
+        "Add a check", {"a.c": (checked := FUNCTION.replace("tax;\n", "tax;\n\tcheck(sum);\n") + OTHER)}
+    )
+    repo.commit("Revert", {"a.c": FUNCTION + OTHER})
+    repo.commit("Work", {"a.c": FUNCTION + OTHER.replace("1", "2")})
+    repo.commit("Reapply", {"a.c": checked.replace("1", "2")})
+    assert authors(repo.path)["a.c"][3] == repo.sha(wrote)
+
+
+def test_a_short_line_that_turns_up_elsewhere_is_new(repo):
+    repo.commit("Start", {"a.py": "count = 0\n" + source("a")})
+    repo.commit("Remove", {"a.py": source("a")})
+    added = repo.commit("Add", {"a.py": source("a") + "count = 0\n"})
+    assert authors(repo.path)["a.py"][-1] == repo.sha(added)
+
+
+def test_a_merge_that_reorders_a_file_looks_at_each_line_a_few_times():
+    class Counted(int):
+        __hash__ = int.__hash__
+        comparisons = 0
+
+        def __eq__(self, other):
+            Counted.comparisons += 1
+            return int(self) == int(other)
+
+    size = 14_000
+    marks = list(map(Counted, random.Random(0).sample(range(size), size)))
+    older = writing._Source(np.arange(size), list(map(Counted, range(size))))
+    found = []
+    while len(found) < size:
+        count, start = older.longest_run(marks, len(found))
+        found += older.take(start, count)
+    assert Counted.comparisons < 10 * size and found == marks

@@ -25,6 +25,7 @@ _BY_SIGN = {
     Sign.COPIED: RoleFinding(Role.VENDORED, "its header says that it is a vendored copy"),
     Sign.RELEASED: RoleFinding(Role.VENDORED, "its header is that of a released library"),
     Sign.ONLY_VERSION: RoleFinding(Role.VERSION_STAMP, "it holds only a version number"),
+    Sign.SCRIPT: RoleFinding(Role.PRODUCT, "it is a script, by its shebang"),
     Sign.NO_CODE: RoleFinding(Role.DOCS, "it is a notebook without code"),
 }
 
@@ -44,7 +45,7 @@ def is_worth_reading(path: str) -> bool:
 def read_contents(reader: ContentReader, blobs: Mapping[str, str]) -> dict[str, Content]:
     """Read each path's blob, where that can change its role. One that cannot be read is left out."""
     signs = reader.signs({path: blob for path, blob in blobs.items() if is_worth_reading(path)})
-    doubts = {path: doubt for path in signs if (doubt := convention_for(path).doubt)}
+    doubts = {path: doubt for path in signs if (doubt := convention_for(path).doubt) not in (None, Doubt.MAY_BE_SCRIPT)}
     helpers = {path: blobs[path] for path, doubt in doubts.items() if doubt is Doubt.MAY_HELP_TESTS}
     frameworks = reader.test_frameworks(helpers)
     makeups = reader.makeups({path: blobs[path] for path in doubts if path not in helpers})
@@ -55,6 +56,8 @@ def judge(path: str, content: Content | None) -> RoleFinding:
     """Give the role by path and content. Without content, the path decides."""
     convention = convention_for(path)
     if content is None:
+        return _by_path(convention)
+    if convention.doubt is Doubt.MAY_BE_SCRIPT and content.sign is not Sign.SCRIPT:
         return _by_path(convention)
     if content.sign and not (content.sign is Sign.RELEASED and _is_own_library(path)):
         return _BY_SIGN[content.sign]
@@ -96,6 +99,8 @@ def _settle(path: str, convention: Convention, makeup: Makeup) -> RoleFinding | 
             because = "it builds no package"
         case Doubt.TEST_WORD if not makeup.mentions_checks:
             because = "it checks nothing"
+        case Doubt.TEST_MODULE if makeup.is_library and "/" in path:
+            because = "it only defines things for other modules"
         case Doubt.DEPENDENCY if not makeup.has_copyright:
             because = "it lies in no library's folder and has no copyright notice"
         case _:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from bugrank.extractors.endings import dialect_of, ending_of
+from bugrank.extractors.endings import dialect_of, ending_of, may_be_script
 from bugrank.miners.history.roles.role import Role
 
 
@@ -17,6 +17,8 @@ class Doubt(enum.Enum):
     GENERATOR = enum.auto()  # key_gen.c
     SETUP = enum.auto()  # a package's own setup.py
     TEST_WORD = enum.auto()  # TestEmailNotification.php
+    TEST_MODULE = enum.auto()  # a library's test.py may be what it offers to its users' tests
+    MAY_BE_SCRIPT = enum.auto()  # bin/deploy is source code if it has a shebang
     DEPENDENCY = enum.auto()  # external/client.py
     LANGUAGE_CODE = enum.auto()  # lang/de/stemmer.py
     MAY_TRANSLATE = enum.auto()  # messages_de.ts is product code unless it is a table of texts
@@ -55,6 +57,7 @@ _TOOLS = (
     "|prettier|rollup|rspack|stylelint|svelte|tailwind|tsdown|tsup|vite|vitest|vue|webpack"
 )
 _NAMES = {
+    (Role.TEST, Doubt.TEST_MODULE): r"test\.(py|[cm]?[jt]s|go|rb)",
     (Role.TEST, None): r"(test[-_].*|tests?|conftest|.*[-_.](tests?|unittest|test-d)|.*\.(spec|bench|cy|stories)"
     r"|.*[a-z0-9](Tests?|TestCase|IT)|Test(Util|Helper|Base|Case|Data|Support).*|setupTests)\.\w+"
     r"|.*_spec\.(rb|cr|lua|[jt]sx?|coffee|exs|sh)",
@@ -71,6 +74,12 @@ _NAMES = {
 }
 _BUILD_AT_TOP = re.compile(
     r"(?:setup\.py|(?:build|autogen)\.(?:sh|ps1|bat))$|(?:scripts?|tools|extra|hack)/(?:release|publish|bump)(?![a-z])"
+)
+# Scripts without an ending that build, release or test the project.
+_OTHER_SCRIPT = re.compile(
+    r"(?:^|/)(?:\.[^/]*|configure|bootstrap|compile|depcomp|missing|install-sh|mkinstalldirs|ylwrap|gradlew|mvnw"
+    r"|debian/rules|\w*[Mm]akefile|Rakefile|(?:[^/]*[-_])?tests?(?:[-_][^/]*)?)$"
+    r"|^(?:build|autogen)$|^(?:scripts?|tools|extra|hack)/(?:release|publish|bump)(?![a-z])"
 )
 _NAME = re.compile("|".join(f"(?P<rule{number}>{pattern})" for number, pattern in enumerate(_NAMES.values())), re.S)
 _NAME_RULES = {f"rule{number}": Convention(role, "", doubt) for number, (role, doubt) in enumerate(_NAMES)}
@@ -109,6 +118,8 @@ def convention_for(path: str) -> Convention:
     by_folder = _by_folder(folder, ending)
     if by_folder.role is not Role.PRODUCT and not _is_own_module(by_folder, folder, name):
         return by_folder
+    if by_folder.role is Role.PRODUCT and may_be_script(name) and not _OTHER_SCRIPT.search(path):
+        return Convention(Role.NOT_SOURCE, doubt=Doubt.MAY_BE_SCRIPT)
     if not name.rpartition(".")[0] or not dialect_of(name).is_source:
         return Convention(Role.NOT_SOURCE) if by_folder.role is Role.PRODUCT else by_folder
     if _BUILD_AT_TOP.match(path):

@@ -46,7 +46,7 @@ class Roles:
         found = judge(path, self._contents.get(path))
         if self._earlier_contents is not None and found.role is not Role.PRODUCT:
             found = judge(path, self._earlier_contents.get(path))
-        if self._attributes.is_empty or not is_source(path):
+        if self._attributes.is_empty or not (is_source(path) or found.role is Role.PRODUCT):
             return found
         stated = self._attributes.stated_for(path)
         for role in filter(stated.get, stated):
