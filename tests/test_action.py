@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from support.cli import run
 from support.gating import ENGINE, PARSER, module, released
 from support.repos import git
 
@@ -170,18 +169,6 @@ def test_one_comment_is_kept_up_to_date_and_a_fork_is_pointed_to_the_summary(tmp
     assert len(comment([first], "Verdict", "gate")[0]) == 2
     comments, (notice,) = comment([], "First", fork=True)
     assert not comments and "job summary" in notice
-
-
-def test_the_hooks_of_pre_commit_review_what_is_staged_and_gate_a_branch(repo, tmp_path):
-    clone = tmp_path / "clone"
-    git(tmp_path, "clone", "-q", str(repo.path), "clone")
-    (clone / "src/large.py").write_text(module("large"))
-    git(clone, "add", ".")
-    hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    for hook, code in zip(hooks, (0, 1), strict=True):
-        done = run(*hook["entry"].split()[1:], *hook.get("args", ()), cwd=clone)
-        assert done.returncode == code and "src/large.py" in done.stdout, done.stderr
-        git(clone, "commit", "-q", "--allow-empty", "-m", "Add")
 
 
 def test_the_default_checkout_gets_the_line_to_add(repo, tmp_path):

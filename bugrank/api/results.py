@@ -85,10 +85,14 @@ class GateResult(Result[GateDocument]):
     base: str = value_of("base")
     blocking: pd.DataFrame = table_of("blocking", BlockingChange)
     cleared: pd.DataFrame = table_of("cleared", ClearedChange)
+    notes: pd.DataFrame = table_of("notes", Note)
 
     def __bool__(self) -> bool:
         """Tell whether it passed, so that `assert bugrank.gate()` can fail."""
         return self.passed
+
+    def _links(self, site: Site) -> Links:
+        return gate.links_of(self.document, site)
 
 
 class ReviewResult(Result[ReviewDocument]):

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Sequence
-from functools import cache, partial
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
-from bugrank.common.config import FILE, Config, load_config
+from bugrank.common.config import FILE, Config
 from bugrank.common.errors import BugrankError
 from bugrank.common.wording import valid_text
 from bugrank.documents.review import Scope
-from bugrank.miners.git.process import GitError
-from bugrank.miners.git.repository import UNSHALLOW, Repository
-from bugrank.miners.releases.branches import lasting_branches, maintained_line
+from bugrank.miners.git.repository import UNFILTER, UNSHALLOW, Repository, decode_path
+from bugrank.miners.releases.branches import LastingBranch, lasting_branches, maintained_line
 from bugrank.miners.releases.tags import Releases, release_tags
+from bugrank.study.config_source import ConfigSource
 from bugrank.study.study import Study
 
 _JUDGING_KEYS = (
@@ -35,38 +36,54 @@ class Base(NamedTuple):
     commit: str  # the merge base
     scope: Scope = "branch"
     rival: str = ""  # a tag of another series that could have been taken
+    target: str = ""  # the tip of the branch that the change goes into, if that has moved on since the merge base
+
+    @property
+    def rules(self) -> str:
+        """The commit whose config holds. It is the same at a branch's head and on its merge."""
+        return self.target or self.commit
+
+    @property
+    def is_uncommitted(self) -> bool:
+        return self.scope in ("staged", "worktree")
 
 
 def find_base(
-    study: Study, given: str | None = None, tags: Sequence[str] = (), staged: bool = False, worktree: bool = False
+    study: Study,
+    given: str | None = None,
+    tags: Sequence[str] = (),
+    staged: bool = False,
+    worktree: bool = False,
+    pushed: bool = False,
 ) -> tuple[Study, Base]:
-    """Find the base, and make a study that reads its config there."""
+    """Find the base, and make a study that reads its config there. What is `pushed` starts at a remote's branch."""
     if (given is not None) + staged + worktree > 1:
         raise BugrankError("--base, --staged and --worktree contradict each other. Give one of them.")
     if staged or worktree:
         base = _head(study, "staged" if staged else "worktree")
-    elif given is None:
-        base = _default_base(study, tuple(tags))
-    else:
+    elif given is not None:
         base = _given_base(study, given, tags)
-    return study.with_config_at(base.commit).warned(_warnings(study, base)), base
+    else:
+        base = _base_of_push(study) if pushed else _default_base(study, tuple(tags))
+    at_base = replace(study, config_source=_config_source(study.repository, base))
+    return at_base.warned(_warnings(study, base)), base
 
 
 def is_on_lasting_branch(study: Study) -> bool:
-    return _branch_left(study) is None
+    return _branch_left(study, lasting_branches(study.repository)) is None
 
 
 def merge_base(repository: Repository, name: str, commit: str, revision: str) -> Base:
-    try:
-        return Base(name, repository.objects.run("merge-base", commit, revision).decode().strip())
-    except GitError as error:
-        if repository.shallow:
-            raise BugrankError(f"the clone is shallow, and does not reach back to {name}. {UNSHALLOW}") from error
-        if error.detail.strip():
-            raise
-        raise BugrankError(
-            f"{name} shares no history with the revision. Give --base a tag or branch that it grew from."
-        ) from error
+    if found := repository.merge_base(commit, revision):
+        return Base(name, found)
+    if repository.shallow:
+        raise BugrankError(f"the clone is shallow, and does not reach back to {name}. {UNSHALLOW}")
+    raise BugrankError(f"{name} shares no history with the revision. Give --base a tag or branch that it grew from.")
+
+
+def _going_into(study: Study, name: str, tip: str) -> Base:
+    base = merge_base(study.repository, name, tip, study.revision)
+    return base if base.commit in (tip, study.revision) else base._replace(target=tip)
 
 
 def _head(study: Study, scope: Scope) -> Base:
@@ -79,20 +96,39 @@ def _head(study: Study, scope: Scope) -> Base:
 
 def _given_base(study: Study, name: str, tags: Sequence[str]) -> Base:
     repository = study.repository
-    base = merge_base(repository, name, repository.resolve_here_or_at_origin(name), study.revision)
-    globs = tags or _tags_at(repository, base)
-    is_release = name.removeprefix("refs/").removeprefix("tags/") in release_tags(repository, globs)
-    return base._replace(scope="release") if is_release else base
+    if name == "origin/HEAD":  # a repository that was pushed, and not cloned, lacks that ref
+        defaults = (each.name for each in lasting_branches(repository) if each.is_default)
+        name = next((default for default in defaults if default.startswith("origin/")), name)
+    base = _going_into(study, name, repository.resolve_here_or_at_origin(name))
+    as_release = base._replace(scope="release", target="")
+    releases = release_tags(repository, tags or _tags_at(repository, as_release))
+    return as_release if name.removeprefix("refs/").removeprefix("tags/") in releases else base
+
+
+def _base_of_push(study: Study) -> Base:
+    """Take the remote's lasting branch that the revision left, or if it has none, any of its branches."""
+    repository = study.repository
+    listed = repository.refs.run("for-each-ref", "--format=%(refname:strip=2) %(objectname)", "refs/remotes")
+    remote = dict(line.split(" ") for line in decode_path(listed).splitlines())
+    lasting = [branch for branch in lasting_branches(repository) if branch.name in remote]
+    branches = lasting or [LastingBranch(name, commit, is_default=False) for name, commit in remote.items()]
+    # On a remote's first push, only a topic has anything to be compared with.
+    if base := _branch_left(study, branches or lasting_branches(repository)):
+        return base
+    if repository.shallow and branches:
+        return _going_into(study, branches[0].name, branches[0].commit)
+    return Base(study.revision[:10], study.revision)
 
 
 def _default_base(study: Study, tags: tuple[str, ...]) -> Base:
     """Take the branch that a topic left. Where releases are made, take the last of them."""
-    repository, fork = study.repository, _branch_left(study)
-    if fork:
+    repository, branches = study.repository, lasting_branches(study.repository)
+    if fork := _branch_left(study, branches):
         own = repository.objects.run("rev-list", study.revision, f"^{fork.commit}").decode().split()
         if set(own).isdisjoint(release_tags(repository, tags or _tags_at(repository, fork)).values()):
             return fork
-    if base := _last_release(study, tags) or fork or _branch_left(study, default_only=True):
+    defaults = [branch for branch in branches if branch.is_default]
+    if base := _last_release(study, tags) or fork or _branch_left(study, defaults):
         return base
     globs = tags or _todays_tags(study)
     lack = "no release tag before the revision" + (f" that matches {' or '.join(globs)}" if globs else "")
@@ -104,12 +140,11 @@ def _default_base(study: Study, tags: tuple[str, ...]) -> Base:
     )
 
 
-def _branch_left(study: Study, default_only: bool = False) -> Base | None:
-    """Find the nearest fork from a lasting branch. None if such a branch holds the revision."""
-    repository, revision = study.repository, study.revision
-    branches = [branch for branch in lasting_branches(repository) if branch.is_default or not default_only]
+def _branch_left(study: Study, branches: Sequence[LastingBranch]) -> Base | None:
+    """Find the nearest fork from one of the branches. None if one of them holds the revision."""
+    repository = study.repository
 
-    def commits_beyond(tips: Sequence[str]) -> int:
+    def commits_beyond(tips: Sequence[str], revision: str = study.revision) -> int:
         asked = "".join(f"^{tip}\n" for tip in tips).encode()
         return int(repository.objects.run("rev-list", "--count", "--stdin", revision, stdin=asked))
 
@@ -118,11 +153,18 @@ def _branch_left(study: Study, default_only: bool = False) -> Base | None:
     forks: list[tuple[int, Base]] = []
     for branch in branches:
         with contextlib.suppress(BugrankError):  # unrelated, or beyond a shallow clone
-            fork = merge_base(repository, branch.name, branch.commit, revision)
-            if (distance := commits_beyond([fork.commit])) == own:
-                return fork
-            forks.append((distance, fork))
-    return min(forks, key=lambda entry: entry[0])[1] if forks else None
+            fork = _going_into(study, branch.name, branch.commit)
+            forks.append((commits_beyond([fork.commit]), fork))
+            if forks[-1][0] == own:
+                break
+    if not forks:
+        return None
+    fork = min(forks, key=lambda entry: entry[0])[1]
+    # The change will meet the remote's branch, which may be ahead of the one here.
+    for copy in (branch for branch in branches if branch.name.endswith(f"/{fork.name}")):
+        if copy.commit != fork.rules and not commits_beyond([copy.commit], fork.rules):
+            return _going_into(study, copy.name, copy.commit)
+    return fork
 
 
 def _last_release(study: Study, given: tuple[str, ...]) -> Base | None:
@@ -148,43 +190,41 @@ def _last_release(study: Study, given: tuple[str, ...]) -> Base | None:
 
 
 def _todays_tags(study: Study) -> tuple[str, ...]:
-    with contextlib.suppress(BugrankError):  # a warning says that the config is broken
-        return tuple(study.config.get("gate.tags", default=()))
-    return ()
+    return tuple(study.lenient_config.get("gate.tags", default=()))
 
 
 def _tags_at(repository: Repository, base: Base | None) -> tuple[str, ...]:
-    return tuple(_config_at(repository, base).get("gate.tags", default=())) if base else ()
+    return tuple(_config_source(repository, base).config().get("gate.tags", default=())) if base else ()
 
 
-def _config_at(repository: Repository, base: Base) -> Config:
-    try:
-        return load_config(partial(repository.read_file, base.commit))
-    except BugrankError as error:
-        raise BugrankError(
-            f"a change is judged by the config at its base, {base.name} ({base.commit[:10]}), where it is not valid: "
-            f"{error} Then give --base a commit that has the mended config."
-        ) from error
+def _config_source(repository: Repository, base: Base) -> ConfigSource:
+    """A mistake at the base is past mending, and must not stop the change that mends it."""
+    return ConfigSource(repository, base.rules, is_lenient=True)
 
 
 def _warnings(study: Study, base: Base) -> list[str]:
-    repository, name, today = study.repository, valid_text(base.name), None
-    with contextlib.suppress(BugrankError):
-        today = study.config
-    at_base = _judging_values(_config_at(repository, base))
-    warnings = today.warnings() if today else []
-    if today is None:
-        warnings.append(f"the config is not valid now, and `bugrank scan` says why. That of {name} was used.")
-    elif _judging_values(today) != at_base:
+    repository, name = study.repository, valid_text(base.name)
+    today, at_base = study.lenient_config, _config_source(repository, base).config()
+    at_fork = _config_source(repository, base._replace(target="")).config() if base.target else at_base
+    # Merging keeps the target's config, unless the branch changed it.
+    merged = at_base if today == at_fork else today
+    if at_base.faults and merged.faults:
+        raise BugrankError(merged.faults[0])
+    warnings = today.warnings()
+    if at_base.faults:
+        warnings.append(f"the config at {name} has a mistake, so only the rest of it was used. {at_base.faults[0]}")
+    elif merged.faults:
+        warnings.append(f"the config is not valid now, so that of {name} was used. {merged.faults[0]}")
+    elif _judging_values(merged) != _judging_values(at_base):
         warnings.append(
             f"the config has changed since {name}, and a change is judged by the config at its base. Until the base "
             "has the new values, pass them as flags."
         )
-    if lacking := _lacking_config(repository, base.commit):
+    if lacking := _lacking_config(repository, base.rules):
         problem = f"the clone lacks {lacking} as of {name}, where the config is read"
-        if lacking == FILE or today is None or _judging_values(today):
-            raise BugrankError(f"{problem}. Clone without --filter.")
-        warnings.append(f"{problem}, so the defaults hold. Clone without --filter.")
+        if lacking == FILE or today.faults or _judging_values(today):
+            raise BugrankError(f"{problem}. {UNFILTER}")
+        warnings.append(f"{problem}, so the defaults hold. {UNFILTER}")
     if base.rival:
         warnings.append(
             f"took {name} for the last release, though tags such as {valid_text(base.rival)} make another series. "

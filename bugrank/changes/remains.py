@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import groupby
 
@@ -28,18 +28,24 @@ class Remains:
         return self._spots_by_change.get(change, [])
 
     def is_gone(self, change: str) -> bool:
-        """Tell whether later changes left nothing of one. What it removed counts only if it mostly removed."""
+        """Tell whether later changes left nothing of one."""
         squash = self._squashes[change]
-        if len(self._squashes) == 1 and len(self._whole.hunks):
+        if len(self._squashes) == 1 and self._whole.paths_to_sign:
             return False
-        if any(spot.added != NONE for spot in self.spots_of(change)):
+        if any(spot.added != NONE for spot in self.spots_of(change)) or self._leaves_unread(squash):
             return False
-        added, removed = squash.code.added[squash.added], squash.code.removed[squash.removed]
-        if len(added) >= len(removed):
-            return True
-        lines = squash.code.authorship.lines
-        telling = removed[lines.length[removed] >= min(TELLING_CHARACTERS, lines.length[removed].max())]
-        return self._keys_removed.isdisjoint(lines.key[telling].tolist())
+        lost = (self._hunks_removing.get(key) for key in _telling_removed_keys(squash) if not self._adders[key])
+        hunks = set[int]().union(*filter(None, lost))
+        if squash.code.added[squash.added].size < squash.code.removed[squash.removed].size:
+            return not hunks
+        # What it replaced may stay away, if whoever rewrote its lines has code of their own there now.
+        rewriters = {other for key in _added_keys(squash) for other in self._removers[key]}
+        return hunks <= {spot.hunk for other in rewriters for spot in self.spots_of(other) if spot.added != NONE}
+
+    def _leaves_unread(self, squash: Squash) -> bool:
+        """A file that is not at the revision may have been renamed."""
+        changed, live = set(map(self._whole.path_of, self._whole.edits)), self._whole.history.live_files
+        return any(path in changed if path in live else self._whole.unread_paths for path in squash.unread_paths)
 
     def file_fixes(self, place: PlaceToRead) -> int:
         """Count the fixes of a place's file before the change that wrote it, as that change's reasons do."""
@@ -52,9 +58,27 @@ class Remains:
         return [self._line.code.history.sha(row) for row in sorted(rows) if row in self._change_of_commit]
 
     @cached_property
-    def _keys_removed(self) -> set[int]:
-        code = self._whole.code
-        return set(code.authorship.lines.key[code.removed].tolist())
+    def _hunks_removing(self) -> dict[int, set[int]]:
+        """By a line's key, where the range as a whole removes such a line."""
+        code, found = self._whole.code, defaultdict(set)
+        for key, hunk in zip(code.authorship.lines.key[code.removed].tolist(), code.removed_at.tolist(), strict=True):
+            found[key].add(hunk)
+        return dict(found)
+
+    @cached_property
+    def _adders(self) -> dict[int, list[str]]:
+        return self._changes_by_key(_added_keys)
+
+    @cached_property
+    def _removers(self) -> dict[int, list[str]]:
+        return self._changes_by_key(_removed_keys)
+
+    def _changes_by_key(self, keys_of: Callable[[Squash], set[int]]) -> dict[int, list[str]]:
+        found = defaultdict(list)
+        for change, squash in self._squashes.items():
+            for key in keys_of(squash):
+                found[key].append(change)
+        return found
 
     @cached_property
     def _commits_at(self) -> dict[tuple[str, int], tuple[int, int]]:
@@ -83,16 +107,9 @@ class Remains:
         """A line is its writer's. Where that is not known, as for a merge's, it is the last change's that added it."""
         if len(self._squashes) == 1:
             return dict.fromkeys(self._squashes, self.spots)
-        adders, removers = defaultdict(list), defaultdict(list)
-        for change, squash in self._squashes.items():
-            code, keys = squash.code, squash.code.authorship.lines.key
-            for key in set(keys[code.added[squash.added]].tolist()):
-                adders[key].append(change)
-            for key in set(keys[code.removed[squash.removed]].tolist()):
-                removers[key].append(change)
         found = defaultdict(list)
         for spot in self.spots:
-            candidates = (removers if spot.added == NONE else adders)[spot.key]
+            candidates = (self._removers if spot.added == NONE else self._adders)[spot.key]
             rows = self._commits_at.get(spot[:2], ()) if spot.added != NONE else ()
             writers = [self._change_of_commit[row] for row in rows if row in self._change_of_commit]
             in_both = [change for change in writers if change in candidates]
@@ -100,3 +117,18 @@ class Remains:
             for change in set(in_both or candidates[-1:] or writers):
                 found[change].append(spot)
         return found
+
+
+def _added_keys(squash: Squash) -> set[int]:
+    return set(squash.code.authorship.lines.key[squash.code.added[squash.added]].tolist())
+
+
+def _removed_keys(squash: Squash) -> set[int]:
+    return set(squash.code.authorship.lines.key[squash.code.removed[squash.removed]].tolist())
+
+
+def _telling_removed_keys(squash: Squash) -> set[int]:
+    """Leave out the short lines, which any change may remove."""
+    lines, removed = squash.code.authorship.lines, squash.code.removed[squash.removed]
+    length = lines.length[removed]
+    return set(lines.key[removed[length >= min(TELLING_CHARACTERS, length.max(initial=0))]].tolist())

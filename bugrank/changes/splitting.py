@@ -27,11 +27,13 @@ class Span(NamedTuple):
     is_landing: bool = False  # it looks like a pull request, and not like a commit that was pushed
     is_split: bool = False  # a merge whose branch makes other changes. Its own is only what it wrote itself
     within: tuple[tuple[str, str], ...] = ()  # the base and the id of each split merge that brought it in
+    reverts: tuple[str, ...] = ()  # of uncommitted work: what `git revert` is in the middle of
 
 
-def whole_range(repository: Repository, base: str, revision: str) -> Span:
-    commits = repository.objects.run("rev-list", "--reverse", revision, f"^{base}").decode().split()
-    return Span(revision, base, None, commits)
+def whole_range(repository: Repository, base: str, revision: str, *without: str) -> Span:
+    """Take the commits since the base as one change, but for those that the commits `without` hold."""
+    listed = repository.objects.run("rev-list", "--reverse", revision, *(f"^{each}" for each in (base, *without)))
+    return Span(revision, base, None, listed.decode().split())
 
 
 def landings(repository: Repository, base: str, revision: str) -> list[Span]:

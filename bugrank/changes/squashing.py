@@ -13,7 +13,7 @@ from bugrank.changes.splitting import Span
 from bugrank.extractors.pairs import rows_with
 from bugrank.miners.git.blobs import ContentReader
 from bugrank.miners.git.diffs import read_diffs
-from bugrank.miners.git.merges import without_own_lines
+from bugrank.miners.git.merges import without_own_work
 from bugrank.miners.git.repository import decode_path
 from bugrank.miners.git.scratch import Scratch
 from bugrank.miners.history.history import History
@@ -88,6 +88,11 @@ class Squash:
         return [path for path in paths if path.startswith(self.history.repository.folder)]
 
     @property
+    def paths_to_sign(self) -> list[str]:
+        """The product files whose code it changes, or may change."""
+        return [*self.code_paths, *self.unread_paths]
+
+    @property
     def paths_not_in_clone(self) -> list[str]:
         """The product files that it changes, and of which a partial clone lacks a version."""
         edits, in_product = self.history.log.edits, self.code.authorship.in_product
@@ -107,22 +112,27 @@ class Line(NamedTuple):
 
 
 class Squasher:
-    """Reads histories by the rules at one base: its .gitattributes, .mailmap and ignored commits."""
+    """Reads a range's histories by the .gitattributes, .mailmap and ignored commits at the commit `rules`."""
 
-    def __init__(self, study: Study, scratch: Scratch, base: str, tip: str) -> None:
-        self._study, self.scratch, self._base, self._tip = study, scratch, base, tip
+    def __init__(self, study: Study, scratch: Scratch, rules: str, base: str, tip: str) -> None:
+        self._study, self.scratch, self._rules, self._base, self._tip = study, scratch, rules, base, tip
         self._contents = ContentReader(scratch.repository, study.cache)
         self._first: Authorship | None = None
         self._starts: dict[str, str] = {}
 
-    def alone(self, base: str, tip: str) -> Squash:
-        """Squash everything between two commits."""
-        return _last_commit(self._authorship(self._as_one_commit(base, tip)))
+    def alone(self, start: str, tip: str, base: str) -> Squash:
+        """Squash everything between two commits. `start` is the base, or a scratch commit on top of that."""
+        authorship = self._authorship(self._as_one_commit(start, tip))
+        history, base_of = authorship.history, landing_bases(authorship.history)
+        if start != base:
+            row = history.rows_of([base]).get(base)
+            # Of several merge bases, any may have come first.
+            base_of[-1] = row if row is not None and history.log.commits.on_main_line[row] else base_of[-2]
+        return _last_commit(authorship, base_of)
 
     def paths_to_sign(self, base: str, tip: str) -> list[str]:
         """List the product files whose code differs, or may differ, between two commits. This reads no older lines."""
-        squash = _last_commit(read_last_commit(self._history(self._as_one_commit(base, tip))))
-        return [*squash.code_paths, *squash.unread_paths]
+        return _last_commit(read_last_commit(self._history(self._as_one_commit(base, tip)))).paths_to_sign
 
     def line(self, head: str, spans: Sequence[Span], landed: Sequence[Span]) -> Line:
         """Read the history of `head`, which holds the `spans`. Those that `landed` on its main line get squashes."""
@@ -160,12 +170,11 @@ class Squasher:
         return self._study.authorship if self._first is None else Authorship(self._study.history, self._first.ledger)
 
     def start_of(self, span: Span) -> str:
-        """Give the commit that a change's diff starts from. For a split merge, that is itself less its own lines."""
+        """Give the commit that a change's diff starts from. For a split merge, that is itself less its own work."""
         if not span.is_split:
             return span.base
         if span.sha not in self._starts:
-            contents = without_own_lines(self._study.repository, span.sha)
-            tree = self.scratch.tree_with(span.sha, contents) if contents else None
+            tree = without_own_work(self.scratch, span.sha)
             self._starts[span.sha] = self._commit(tree, span.sha) if tree else span.sha
         return self._starts[span.sha]
 
@@ -179,8 +188,8 @@ class Squasher:
         return head, ids
 
     def _as_one_commit(self, base: str, tip: str) -> str:
-        parents = self.scratch.repository.objects.run("rev-parse", f"{tip}^@").decode().split()
-        return tip if parents == [base] else self._commit(self.scratch.trees_of([tip])[0], base)
+        is_one = self.scratch.repository.parents_of(tip) == [base]
+        return tip if is_one else self._commit(self.scratch.trees_of([tip])[0], base)
 
     def _commit(self, tree: str, *parents: str) -> str:
         return self.scratch.commit(tree, parents, self._study.history.now)
@@ -202,7 +211,7 @@ class Squasher:
                 self.scratch.repository, log, study.settings, study.issues, study.cache, contents=self._contents
             )
             history = _with_every_file_numbered(history)
-        return replace(history, rules_revision=self._base, kept_as_product=self._moved_out_of_product)
+        return replace(history, rules_revision=self._rules, kept_as_product=self._moved_out_of_product)
 
     @cached_property
     def _moved_out_of_product(self) -> frozenset[str]:
@@ -215,14 +224,14 @@ class Squasher:
         if not moved:
             return frozenset()
         before, after = repository.tree(self._base), repository.tree(self._tip)
-        roles = replace(history, rules_revision=self._base).role_rules
+        roles = replace(history, rules_revision=self._rules).role_rules
         edited = (path for path, old in moved.items() if old in before and before[old] != after.get(path))
         return frozenset(path for path in edited if roles.of(moved[path]) is Role.PRODUCT)
 
 
-def _last_commit(authorship: Authorship) -> Squash:
+def _last_commit(authorship: Authorship, base_of: np.ndarray | None = None) -> Squash:
     commit = len(authorship.history.log) - 1
-    return Squash(ChangedCode(authorship, commit), commit)
+    return Squash(ChangedCode(authorship, commit, base_of), commit)
 
 
 def _with_every_file_numbered(history: History) -> History:

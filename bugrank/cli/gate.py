@@ -1,20 +1,34 @@
+import os
 from pathlib import Path
 from typing import Any
 
 import click
 
 from bugrank.cli import options
+from bugrank.common.errors import BugrankError
 from bugrank.common.settings import BASIC_FORMATS, POLICIES, REPORT_FORMATS
 
 GATE_FAILED = 1
 
 
+class _PolicyChoice(click.Choice[str]):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        if value == "files":
+            raise BugrankError("the gate judges changes, and has no policy for files. Leave out --policy files.")
+        return super().convert(value, param, ctx)
+
+
 @click.command("gate", short_help="Fail on a risky change that nothing clears.")
 @options.repo_argument
 @click.option(
-    "--policy", type=click.Choice(POLICIES), help="Block on risky changes, or only on facts.  [default: changes]"
+    "--policy",
+    type=_PolicyChoice(POLICIES, case_sensitive=False),
+    help="Block on risky changes, or only on facts.  [default: changes]",
 )
 @options.base_option
+@click.option("--staged", is_flag=True, help="Judge what is staged.")
+@click.option("--worktree", is_flag=True, help="Judge all uncommitted work, new files too.")
+@click.option("--pushed", is_flag=True, help="In a pre-push hook of pre-commit, judge what is pushed.")
 @options.from_option
 @options.tags_option
 @options.top_option("How many of the riskiest changes can block.  [default: 5]")
@@ -45,18 +59,27 @@ def command(replay: bool, releases: int | None, **flags: Any) -> int:
     \b
     bugrank gate --replay
     bugrank gate
+    bugrank gate --staged --policy notes
     bugrank gate --base origin/main --coverage coverage.xml
     """
     from bugrank.cli.output import publish
-    from bugrank.cli.running import run, studying
+    from bugrank.cli.running import before_first_commit, run, studying
     from bugrank.commands.gate import gate_document, replay_document
     from bugrank.reports import gate, gate_replay
 
     if not replay:
         if releases:
             raise click.UsageError("--releases belongs to --replay. Add that, or leave it out.")
-        document = run("gate", flags, gate_document, gate.REPORT)
-        return 0 if document["passed"] or document["advisory"] else GATE_FAILED
+        if flags["pushed"] and flags["rev"] is None:
+            # pre-commit names only the branch where all of its history is new to the remote.
+            flags["rev"] = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH") or None
+        # A first commit can undo no fix.
+        with before_first_commit(passes=flags["staged"] and flags["policy"] == "notes" and not flags["format"]):
+            document = run("gate", flags, gate_document, gate.REPORT)
+            return 0 if document["passed"] or document["advisory"] else GATE_FAILED
+        return 0
+    if given := [name for name in ("staged", "worktree", "pushed") if flags[name]]:
+        raise click.UsageError(f"--replay judges the past. Leave out --{given[0]}.")
     if flags["base"] is not None or flags["coverage"] or flags["min_coverage"] is not None:
         raise click.UsageError("--replay finds each release's base, and has no coverage for it. Leave those out.")
     if flags["upstream"] is not None:

@@ -39,8 +39,9 @@ def command(**flags: Any) -> None:
     bugrank review --base v2.0 --budget 1000
     bugrank review --base origin/main --format markdown
     """
-    from bugrank.cli.running import run
+    from bugrank.cli.running import before_first_commit, run
     from bugrank.commands.review import review_document
     from bugrank.reports.review import REPORT
 
-    run("review", flags, review_document, REPORT)
+    with before_first_commit(passes=flags["staged"] and not flags["format"]):
+        run("review", flags, review_document, REPORT)

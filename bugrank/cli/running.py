@@ -4,9 +4,10 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, cast
 
-from bugrank.cli.output import publish, site_for
+from bugrank.cli.output import deliver, publish, site_for
 from bugrank.cli.progress import progress_display
 from bugrank.common.settings import StudyOptions
+from bugrank.miners.git.repository import NoCommits
 from bugrank.reports.formats import AnyDocument, PageReport, Report
 from bugrank.study.idle_options import idle_globs
 from bugrank.study.study import Study, open_study
@@ -18,11 +19,24 @@ _SHARED = {"repo", "rev", "no_cache", "format", "output", "quiet", *StudyOptions
 def run(command: str, flags: Flags, build: Callable[..., AnyDocument], report: Report[AnyDocument]) -> AnyDocument:
     """Build a document and publish it. `build` gets the study, and the command's own flags as keywords."""
     with studying(command, flags["repo"], flags) as study:
-        format = study.config.get(f"{command}.format", flags["format"])
+        # The gate goes by the config at its base, and only warns of a mistake in today's.
+        config = study.lenient_config if command == "gate" else study.config
+        format = config.get(f"{command}.format", flags["format"])
         document = build(study, **own_flags(flags))
         site = site_for(study, format) if isinstance(report, PageReport) else None
     publish(report, document, format, flags["output"], flags["quiet"], site)
     return document
+
+
+@contextlib.contextmanager
+def before_first_commit(passes: bool) -> Iterator[None]:
+    """Let a hook pass a repository's first commit, which has no history to be judged by."""
+    try:
+        yield
+    except NoCommits:
+        if not passes:
+            raise
+        deliver("", ["the repository has no commits yet, so there is nothing to compare with."], None)
 
 
 def own_flags(flags: Flags) -> dict[str, Any]:

@@ -14,11 +14,13 @@ from bugrank.changes.notes import notes_on_whole
 from bugrank.changes.place_rows import place_rows
 from bugrank.changes.related_tests import tests_to_run
 from bugrank.changes.reviewers import reviewers_of
+from bugrank.changes.uncommitted import uncommitted_work, work_on
 from bugrank.changes.undone_fixes import undone_at_revision
 from bugrank.common.errors import BugrankError
-from bugrank.common.settings import DEFAULT_BUDGET
+from bugrank.common.settings import BUILT_IN_MODEL, DEFAULT_BUDGET
 from bugrank.common.wording import valid_text
 from bugrank.coverage.lines import Coverage
+from bugrank.documents.backtest import ModelSummary
 from bugrank.documents.review import (
     ChangeSize,
     Judged,
@@ -27,15 +29,16 @@ from bugrank.documents.review import (
     ReviewedChange,
     ReviewedCommit,
     ReviewedPlace,
+    ReviewSubject,
 )
 from bugrank.gating.missing_fixes import RuledFix, missing_fixes
 from bugrank.gating.policy import Ruling, chosen_policy, riskiest_first
-from bugrank.gating.verdict import rule_on
+from bugrank.gating.verdict import coverage_of, rule_on
 from bugrank.miners.history.companions import Companions
 from bugrank.miners.history.log import subject_of
 from bugrank.ranking.change_reasons import change_reasons
 from bugrank.ranking.places import within_budget
-from bugrank.study.envelope import all_warnings, head
+from bugrank.study.envelope import all_warnings, head, head_without_history
 from bugrank.study.study import Study
 
 # Tests and reviewers are those of the files that come first in the reading.
@@ -58,18 +61,53 @@ def review_document(
 ) -> ReviewDocument:
     """Judge the changes since `base`, or `only` one of its landings."""
     budget = study.config.limit("review.budget", budget, all_places, DEFAULT_BUDGET)
-    if only is not None and (staged or worktree):
-        raise BugrankError("--only names a commit, and uncommitted work has none. Leave out one of the two.")
     study, start = find_base(study, base, tags, staged, worktree)
-    with judging(study, start if only is None else start._replace(scope="release")) as judgement:
-        return _document(judgement, only, upstream, budget, coverage)
+    with judging(study, start) as judgement:
+        if judgement.has_no_work and only is None:
+            return _document_of_no_work(judgement, budget)
+        return _document(judgement, only, upstream, budget, coverage_of(judgement, coverage))
+
+
+def _document_of_no_work(judgement: Judgement, budget: int | None) -> ReviewDocument:
+    """It reads no history, since a hook that CI runs with nothing staged may have none."""
+    study, base = judgement.study, judgement.base
+    return {
+        **head_without_history(study),
+        **_subject(study, base),
+        **_NO_CODE,
+        "compared": 0,
+        "expected_bugs": None,
+        "size": ReadingSize(files=0, added=0, removed=0, places=0, lines_to_read=0),
+        "unread": [],
+        "uncommitted": 0,
+        "budget": budget,
+        "model": ModelSummary(name=BUILT_IN_MODEL, gamma=None, buggy=0, fixed=0, unlabeled=0),
+        "changes": [],
+        "commits": [],
+        "places": [],
+        "notes": [],
+        "tests": [],
+        "reviewers": [],
+        "check": None,
+        "warnings": [*study.warnings, *judgement.warnings()],
+    }
+
+
+def _subject(study: Study, base: Base) -> ReviewSubject:
+    return {
+        "scope": base.scope,
+        "base": base.commit,
+        "base_name": valid_text(base.name),
+        "folder": valid_text(study.repository.folder.rstrip("/")),
+        "horizon_days": study.settings.horizon,
+    }
 
 
 def _document(
-    judgement: Judgement, only: str | None, upstream: str | None, budget: int | None, coverage: Sequence[Path]
+    gated: Judgement, only: str | None, upstream: str | None, budget: int | None, report: Coverage | None
 ) -> ReviewDocument:
+    judgement = gated if only is None else gated.by_landing()
     study, base, repository = judgement.study, judgement.base, judgement.squasher.scratch.repository
-    report = Coverage.at(repository, judgement.tip, coverage) if coverage else None
     changes, whole = judgement.changes, judgement.whole
     study.progress("Judging the changes")
     notes = [(each.change, each.note) for each in undone_at_revision(judgement)]
@@ -81,6 +119,7 @@ def _document(
             *(each.note for each in missing),
             *(note for _, note in notes),
             *notes_on_whole(whole, companions),
+            *judgement.unjudged,
         ]
     else:
         span = judgement.span_named(only)
@@ -90,9 +129,14 @@ def _document(
         shown_notes = [each.note for each in missing if each.fix.copy in span.commits]
         shown_notes += [note for change, note in notes if change == span.sha]
         shown_notes += [note for note in notes_on_whole(whole, companions) if note["path"] in touched]
+        shown_notes += judgement.unjudged_between(judgement.squasher.start_of(span), span.sha)
     listed = places if budget is None else within_budget(places, budget)
     paths = list(dict.fromkeys([*(place.path for place in places), *paths]))[:_FILES_CONSIDERED]
-    rulings, unruled = _rulings(judgement, report)
+    rulings, unruled = _rulings(gated, report)
+    if gated is not judgement:  # the gate judges a branch whole, so its ruling is that of each landing
+        rulings = {change.span.sha: ruling for change in changes for ruling in rulings.values()}
+    uncommitted = [] if base.is_uncommitted or only is not None else uncommitted_work(study)
+    left_out = [f"{work_on(uncommitted)} was not judged. Review it with --worktree."] if uncommitted else []
     commits = _commit_rows(judgement, changes)
     is_release = base.scope == "release"
     left = [change for change in changes if not judgement.remains.is_gone(change.span.sha)]
@@ -104,16 +148,13 @@ def _document(
     own = [] if is_release else [sha for change in changes for sha in change.span.commits]
     return {
         **head(study),
-        "scope": base.scope,
-        "base": base.commit,
-        "base_name": valid_text(base.name),
-        "folder": valid_text(repository.folder.rstrip("/")),
-        "horizon_days": study.settings.horizon,
+        **_subject(study, base),
         **judged,
         "compared": len(judge.past_chances) if judge.usual else 0,
         "expected_bugs": round(sum(each.judged["probability"] for each in left), 1) if is_release else None,
         "size": ReadingSize(**size, places=len(places), lines_to_read=sum(p.end_line - p.line + 1 for p in places)),
         "unread": list(map(valid_text, whole.unread_paths)),
+        "uncommitted": len(uncommitted),
         "budget": budget,
         "model": judge.model.summary,
         "changes": _change_rows(judgement, changes, commits, rulings),
@@ -129,7 +170,7 @@ def _document(
         "reviewers": reviewers_of(whole, study.history, own, paths, uncommitted=judgement.tip != study.revision),
         "check": judgement.judges.track_record(newest.code.authorship, newest.base),
         "warnings": all_warnings(
-            study, [*judgement.warnings(), *unruled, *unseen, *(report.warnings if report else ())]
+            study, [*judgement.warnings(), *left_out, *unruled, *unseen, *(report.warnings if report else ())]
         ),
     }
 

@@ -31,6 +31,7 @@ FILE = ".bugrank.toml"
 MAX_BYTES = 512 << 10
 # The memory that tomllib takes for a dotted key grows with the square of its parts.
 MAX_KEY_PARTS = 32
+_MOST_BROKEN_LINES = 4
 _BACKSLASHES = "Put text that has backslashes in single quotes."
 _OUR_TABLE = r"""^[ \t]*+(\[++[ \t]*+)?(["']?tool["']?[ \t]*(\.[ \t]*|=.*))?["']?bugrank["']?[ \t]*[].=]"""
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
@@ -41,6 +42,7 @@ BUG_RULES = ("bug_types", "bug_labels", "non_bug_types", "non_bug_labels", "igno
 class Kind(NamedTuple):
     accepts: Callable[[Any], Any]
     description: str
+    ignores_case: bool = False
 
 
 def whole_number(least: int, most: int) -> Kind:
@@ -48,7 +50,8 @@ def whole_number(least: int, most: int) -> Kind:
 
 
 def one_of(*choices: str) -> Kind:
-    return Kind(lambda v: isinstance(v, str) and v in choices, "one of " + ", ".join(f'"{c}"' for c in choices))
+    listed = ", ".join(f'"{choice}"' for choice in choices)
+    return Kind(lambda v: isinstance(v, str) and v in choices, f"one of {listed}", ignores_case=True)
 
 
 TEXT = Kind(lambda v: isinstance(v, str) and v and "\0" not in v, "text in quotes")
@@ -127,6 +130,7 @@ class Config:
 
     values: Mapping[str, Any] = field(default_factory=dict)
     retired: tuple[str, ...] = ()  # keys under [gate] that were passed over
+    faults: tuple[str, ...] = ()  # the mistakes that a lenient reading passed over
 
     def warnings(self) -> list[str]:
         if not self.retired:
@@ -140,8 +144,7 @@ class Config:
         """A flag or argument, if one was given; else the file's value; else the default."""
         if given is None:
             return self.values.get(key, default)
-        given = _plain(given)
-        given = [given] if KEYS[key] is TEXTS and isinstance(given, str) else given
+        given = _normal(key, _plain(given))
         if not KEYS[key].accepts(given):
             raise BugrankError(f"{key.rpartition('.')[2]} is {given!r}. It must be {KEYS[key].description}.")
         return given
@@ -181,23 +184,44 @@ def _plain(given: Any) -> Any:
     return [_plain(item) for item in given] if isinstance(given, list | tuple) else given
 
 
-def load_config(read: Callable[[str], bytes | None]) -> Config:
-    """`read` gives a file of the repository's root. .bugrank.toml, where it exists, is the only one read."""
+def _normal(key: str, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return [value] if KEYS[key] in (TEXTS, COMMIT_IDS) else value.lower() if KEYS[key].ignores_case else value
+
+
+def load_config(read: Callable[[str], bytes | None], is_lenient: bool = False) -> Config:
+    """`read` gives a file of the repository's root. .bugrank.toml, where it exists, is the only one read.
+
+    A lenient reading keeps what is valid, and lists the mistakes in `faults`.
+    """
+    faults: list[str] = []
+    try:
+        config = _load(read, faults)
+    except BugrankError as error:
+        config = Config(faults=(*faults, str(error)))
+    if config.faults and not is_lenient:
+        raise BugrankError(config.faults[0])
+    return config
+
+
+def _load(read: Callable[[str], bytes | None], faults: list[str]) -> Config:
     if (content := read(FILE)) is not None:
-        return _checked(_parse(content, FILE), FILE)
+        return _checked(_parse(content, FILE, faults), FILE, faults)
     content = read("pyproject.toml") or b""
     # A pyproject.toml that does not concern us may be as broken as it likes.
     mentions_us = b"bugrank" in content.replace(b"\0", b"")  # spares most scans the decoder's import
     if not (mentions_us and re.search(_OUR_TABLE, decode(content), re.M)):
         return Config()
-    tool = _parse(content, "pyproject.toml").get("tool")
+    tool = _parse(content, "pyproject.toml", faults).get("tool")
     table = tool.get("bugrank", {}) if isinstance(tool, dict) else {}
     if not isinstance(table, dict):
         raise BugrankError("pyproject.toml: tool.bugrank is not a table. Start it with the line [tool.bugrank].")
-    return _checked(table, "pyproject.toml [tool.bugrank]")
+    return _checked(table, "pyproject.toml [tool.bugrank]", faults)
 
 
-def _parse(content: bytes, name: str) -> dict[str, Any]:
+def _parse(content: bytes, name: str, faults: list[str]) -> dict[str, Any]:
+    """Read the TOML without its broken lines, each of which adds to the faults."""
     import tomllib  # a cached answer without a config is spared its import
 
     if len(content) > MAX_BYTES:
@@ -207,10 +231,16 @@ def _parse(content: bytes, name: str) -> dict[str, Any]:
     if deep := re.search(_DEEP_KEY, text, re.M):
         line = text.count("\n", 0, deep.start()) + 1
         raise BugrankError(f"{name}, line {line}: a dotted key has more than {MAX_KEY_PARTS} parts. Shorten it.")
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise BugrankError(f"{name} is not valid TOML: {error}. {_toml_remedy(text, str(error))}") from error
+    lines = text.split("\n")
+    for _ in range(_MOST_BROKEN_LINES):
+        try:
+            return tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            faults.append(f"{name} is not valid TOML: {error}. {_toml_remedy(text, str(error))}")
+            place = re.search(r"at line (\d+),", str(error))
+            lines[int(place[1]) - 1 if place else text.rstrip().count("\n")] = ""
+            text = "\n".join(lines)
+    return {}
 
 
 def _toml_remedy(text: str, error: str) -> str:
@@ -221,25 +251,31 @@ def _toml_remedy(text: str, error: str) -> str:
     return _BACKSLASHES if "\\" in error or "hex value" in error else "Mend it there."
 
 
-def _checked(table: dict[str, Any], name: str) -> Config:
+def _checked(table: dict[str, Any], name: str, faults: list[str]) -> Config:
     version = table.get("version")
     if type(version) is int and version > VERSION:
         raise BugrankError(f"{name} has version {version}, and this bugrank reads up to {VERSION}. Upgrade bugrank.")
     values, retired = {}, []
     for key, value in _flattened(table):
-        if key in _RETIRED or (key, value) == ("gate.policy", "files"):
+        if key in _RETIRED or (key, str(value).lower()) == ("gate.policy", "files"):
             retired.append(key.removeprefix("gate.") if key in _RETIRED else 'policy = "files"')
-            continue
-        if key not in KEYS:
-            raise BugrankError(f"{name}: unknown key {key[:100]!r}. {_remedy(key)}")
-        values[key] = [value] if KEYS[key] in (TEXTS, COMMIT_IDS) and isinstance(value, str) else value
-        if not KEYS[key].accepts(values[key]):
-            raise BugrankError(f"{name}: {key} is {repr(value)[:80]}. It must be {KEYS[key].description}.")
-        # TOML reads "\bfix\b" as two backspaces. Only a pattern can mean a tab or a line break.
-        stray = "[\b]" if key == "fixes.pattern" else "[\b\t\n\f\r]"
-        if any(re.search(stray, str(item)) for item in (value if isinstance(value, list) else [value])):
-            raise BugrankError(f"{name}: {key} holds a control character, from an escape such as \\b. {_BACKSLASHES}")
-    return Config(values, tuple(retired))
+        elif key in KEYS and not _fault_of(key, value):
+            values[key] = _normal(key, value)
+        elif not faults:  # only the first is shown, and a remedy takes time to find
+            faults.append(f"{name}: {_fault_of(key, value)}")
+    return Config(values, tuple(retired), tuple(faults))
+
+
+def _fault_of(key: str, value: Any) -> str | None:
+    if key not in KEYS:
+        return f"unknown key {key[:100]!r}. {_remedy(key)}"
+    if not KEYS[key].accepts(_normal(key, value)):
+        return f"{key} is {repr(value)[:80]}. It must be {KEYS[key].description}."
+    # TOML reads "\bfix\b" as two backspaces. Only a pattern can mean a tab or a line break.
+    stray = "[\b]" if key == "fixes.pattern" else "[\b\t\n\f\r]"
+    if any(re.search(stray, str(item)) for item in (value if isinstance(value, list) else [value])):
+        return f"{key} holds a control character, from an escape such as \\b. {_BACKSLASHES}"
+    return None
 
 
 def _flattened(table: dict[str, Any]) -> Iterator[tuple[str, Any]]:

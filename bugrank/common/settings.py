@@ -15,6 +15,7 @@ CHANGE_LEVEL = "change"  # only a back-test has it
 ORDERS = ("risk", "density")
 FORGES = ("github", "gitlab", "bitbucket", "gitea")
 POLICIES = ("changes", "notes")
+SIGN_OFF_FILE = ".bugrank-accepted"
 CAUSE_METHODS = ("lines", "pydriller")
 BACKPORT_LISTS = ("missing", "present", "not-affected", "declined")
 DATE_ORDERS = ("dmy", "mdy")

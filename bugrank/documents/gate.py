@@ -2,7 +2,8 @@
 
 from typing import TypedDict
 
-from bugrank.documents import StudyDocument
+from bugrank.documents import Head, StudyDocument
+from bugrank.documents.notes import Note
 from bugrank.documents.review import Judged, PlaceRow, Scope
 
 
@@ -39,7 +40,19 @@ class ClearedChange(ChangeRow):
     by: str
 
 
-class GateDocument(StudyDocument):
+class GateFindings(TypedDict):
+    changed: int  # changes to code: a release's landings, or else at most one
+    risky: int  # changes at the percentile or above; only the first k are in the lists
+    riskiest: Judged | None
+    unread: list[str]  # changed product files that could not be judged
+    uncommitted: int  # product files and tests whose uncommitted changes were not judged
+    notes: list[Note]  # the one on changed files that are no product code, if there are any
+    blocking: list[BlockingChange]
+    cleared: list[ClearedChange]
+    warnings: list[str]
+
+
+class GateDocument(Head, GateFindings):
     policy: str
     passed: bool
     base: str
@@ -50,13 +63,6 @@ class GateDocument(StudyDocument):
     horizon_days: int
     advisory: bool
     folder: str  # the one that was gated; empty for the whole repository
-    changed: int  # changes to code: a release's landings, or else at most one
-    risky: int  # changes at that percentile or above; only the first k are in the lists
-    riskiest: Judged | None
-    unread: list[str]  # changed product files that could not be judged
-    uncommitted: int  # product files and tests whose uncommitted changes were not judged
-    blocking: list[BlockingChange]
-    cleared: list[ClearedChange]
 
 
 class ReplayedChange(TypedDict):

@@ -32,11 +32,16 @@ NOTE_KINDS = {
         "This file loses or switches off more tests than it gains.",
         "Check that what they tested is gone, or is tested elsewhere.",
     ),
+    "not_judged": NoteKind(
+        "Changed files not judged",
+        "These files are no product code, so they add nothing to the chance. They can still change behaviour.",
+        "Read their changes yourself. If they are product code, list them under `include` in the config.",
+    ),
 }
 
 
 class Note(TypedDict):
     kind: str  # one of NOTE_KINDS
     path: str
-    line: int | None  # None for a file that is deleted
+    line: int | None  # None for a file that is deleted, and in a note on several files
     text: str

@@ -81,16 +81,20 @@ class ReadingSize(ChangeSize):
     lines_to_read: int  # in all places, listed or not
 
 
-class ReviewDocument(StudyDocument, Judged):
+class ReviewSubject(TypedDict):
     scope: Scope
     base: str
     base_name: str
     folder: str  # the one that was reviewed; empty for the whole repository
     horizon_days: int
+
+
+class ReviewDocument(StudyDocument, ReviewSubject, Judged):
     compared: int  # how many past changes the percentile is of; 0 if other repositories' stand in
     expected_bugs: float | None  # of a release: how many of its changes will need a fix
     size: ReadingSize
     unread: list[str]  # changed product files that could not be judged
+    uncommitted: int  # product files and tests whose uncommitted changes were not judged
     budget: int | None
     model: ModelSummary
     changes: list[ReviewedChange]  # riskiest first

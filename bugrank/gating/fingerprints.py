@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-import tempfile
-from pathlib import Path
+from collections.abc import Collection, Mapping
 
-from bugrank.miners.git.hunks import Hunk, parse_hunks
-from bugrank.miners.git.process import GitError
-from bugrank.miners.git.repository import Repository
+from bugrank.miners.git.hunks import BlobPair, parse_hunks, split_patches
+from bugrank.miners.git.scratch import PLAIN_FILE, Scratch
 
 _DIGITS = 20
 # Git merges two changes cleanly only if a line lies between them, so one line of context survives any clean merge.
@@ -16,13 +14,18 @@ _DIGITS = 20
 _OPTIONS = ("--text", "-U1", "--patience", "--no-indent-heuristic")
 
 
-def fingerprint(repository: Repository, old: bytes, new: bytes) -> str:
-    """Hash the removed and added lines with their neighbours. An absent version is empty.
+def fingerprints(scratch: Scratch, contents: Mapping[str, bytes], pairs: Collection[BlobPair]) -> dict[BlobPair, str]:
+    """Hash each pair's removed and added lines with their neighbours. A pair names an old and a new content.
 
     Sign-offs store the result, so it must never change for the same bytes.
     """
-    hunks = _diff(repository, _trimmed(old), _trimmed(new))
-    return hashlib.sha256(b"\n".join(line for hunk in hunks for line in hunk.signed_lines())).hexdigest()[:_DIGITS]
+    blobs = {name: scratch.write("blob", _trimmed(content)) for name, content in contents.items()}
+    # As two trees, so that one run of git compares them all.
+    trees = [
+        scratch.tree({b"%d" % at: (PLAIN_FILE, blobs[pair[side]]) for at, pair in enumerate(pairs)}) for side in (0, 1)
+    ]
+    patches = split_patches(scratch.repository.objects.run("diff-tree", "-p", "--full-index", *_OPTIONS, *trees))
+    return {(old, new): _hashed(patches.get((blobs[old], blobs[new]), b"")) for old, new in pairs}
 
 
 def _trimmed(content: bytes) -> bytes:
@@ -30,16 +33,6 @@ def _trimmed(content: bytes) -> bytes:
     return b"".join(line.rstrip() + b"\n" for line in content.splitlines())
 
 
-def _diff(repository: Repository, old: bytes, new: bytes) -> list[Hunk]:
-    """Compare outside the repository, since a version may be uncommitted."""
-    with tempfile.TemporaryDirectory(prefix="bugrank-") as folder:
-        before, after, patch = (Path(folder, name) for name in ("old", "new", "patch"))
-        before.write_bytes(old)
-        after.write_bytes(new)
-        try:
-            repository.objects.run("diff", "--no-index", *_OPTIONS, f"--output={patch}", str(before), str(after))
-        except GitError as error:
-            # Git exits with 1, and says nothing, where the files differ.
-            if error.detail.strip() or not patch.exists() or not patch.stat().st_size:
-                raise
-        return parse_hunks(patch.read_bytes())
+def _hashed(patch: bytes) -> str:
+    lines = (line for hunk in parse_hunks(patch) for line in hunk.signed_lines())
+    return hashlib.sha256(b"\n".join(lines)).hexdigest()[:_DIGITS]

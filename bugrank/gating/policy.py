@@ -24,8 +24,10 @@ class Policy:
 @dataclass(frozen=True)
 class Evidence:
     signed_off: str | None = None  # the reason given for this very change
-    lapsed: bool = False  # a new sign-off names its files, but for another version of the change
+    is_spent: bool = False  # its sign-off was given for an earlier landing
+    has_lapsed: bool = False  # a new sign-off names its files, but for another version of the change
     is_gone: bool = False  # later landings removed or rewrote all that it added
+    unread: Sequence[str] = ()  # its product files that could not be read
     covered: Covered | None = None  # None without a report
     undone: Sequence[str] = ()  # what it undoes without saying so
 
@@ -54,11 +56,14 @@ def riskiest_first(changes: Sequence[Judged]) -> list[int]:
     return sorted(range(len(changes)), key=lambda at: (changes[at]["probability"], at), reverse=True)
 
 
-def in_question(changes: Sequence[Judged], undoes_fix: Sequence[bool], policy: Policy) -> list[int]:
-    """Pick the changes that block unless something clears them. Clearing one makes no room for another."""
-    if policy.name == "notes":
-        return [at for at in riskiest_first(changes) if undoes_fix[at]]
-    return [at for at in riskiest_first(changes)[: policy.top] if is_risky(changes[at], policy)]
+def in_question(changes: Sequence[Judged], by_fact: Sequence[bool], policy: Policy) -> list[int]:
+    """Pick the changes that block unless something clears them. Clearing one makes no room for another.
+
+    `by_fact` marks those whose chance has no say: under "notes" they undo a fix, and else they cannot be read.
+    """
+    order = riskiest_first(changes)
+    by_odds = set() if policy.name == "notes" else {at for at in order[: policy.top] if is_risky(changes[at], policy)}
+    return [at for at in order if by_fact[at] or at in by_odds]
 
 
 def rule(change: Evidence, policy: Policy) -> Ruling:
@@ -69,13 +74,19 @@ def rule(change: Evidence, policy: Policy) -> Ruling:
         return Ruling(None, " ".join(change.undone)) if change.undone else Ruling("revert", "it is a declared revert")
     if change.is_gone:
         return Ruling("gone", "later changes removed or rewrote all the code that it added")
-    checked = by_coverage(change.covered, policy.min_coverage) if change.covered else None
-    if checked and checked.cleared_by:
-        return checked
-    if change.lapsed:
-        lapse = "a sign-off names its files, but for another version of the change"
-        return Ruling(None, f"{checked.why}; {lapse}" if checked else lapse)
-    return checked or Ruling(None, "it has no sign-off, and no coverage report was given")
+    facts = []
+    if change.unread:
+        others = f" and {count(len(change.unread) - 1, 'other file')}" if change.unread[1:] else ""
+        facts.append(f"{change.unread[0]}{others} could not be judged: a version is binary or too large")
+    elif change.covered:
+        if (checked := by_coverage(change.covered, policy.min_coverage)).cleared_by:
+            return checked
+        facts.append(checked.why)
+    if change.is_spent:
+        facts.append("its sign-off was for an earlier landing of the same change")
+    elif change.has_lapsed:
+        facts.append("a sign-off names its files, but for another version of the change")
+    return Ruling(None, "; ".join(facts) or "it has no sign-off, and no coverage report was given")
 
 
 def rule_on_missing_fix(what: str, is_named: bool, is_first_chance: bool, declined: str | None) -> Ruling | None:

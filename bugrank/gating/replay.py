@@ -97,10 +97,10 @@ class _Past:
         self._history = study.history
         self._row_of = self._history.rows_of(sha for span in spans for sha in span.commits)
         self._changes: dict[tuple[str, int], Change] = {}
-        self._undoing: set[tuple[str, int]] = set()
+        self._by_fact: set[tuple[str, int]] = set()  # they block whatever their chance
         waiting, judges = {_shape(span): span for span in spans}, Judges(study)
         with scratch_on(study.repository, study.revision) as scratch:
-            squasher = Squasher(study, scratch, study.revision, study.revision)
+            squasher = Squasher(study, scratch, study.revision, study.revision, study.revision)
             # A merge can be whole in one range and split in another, and one history has room for one of the two.
             while waiting:
                 distinct = {span.sha: span for span in waiting.values()}
@@ -111,14 +111,18 @@ class _Past:
         landed = on_main_line(study, spans)
         changes = judge_landings(squasher, judges, squasher.line(study.revision, landed, landed), spans)
         self._changes |= {_shape(change.span): change for change in changes}
-        for change, undone in undoings(changes) if policy.name == "notes" else ():
+        if policy.name != "notes":
+            self._by_fact |= {_shape(change.span) for change in changes if change.squash.unread_paths}
+            return
+        for change, undone in undoings(changes):
             if not is_declared_revert(change, undone.fix, change.squash.history):
-                self._undoing.add(_shape(change.span))
+                self._by_fact.add(_shape(change.span))
 
     def outcome(self, spans: list[Span], policy: Policy) -> ReplayedChanges:
         changes = [self._changes[_shape(span)] for span in spans if _shape(span) in self._changes]
-        undoes_fix = [_shape(change.span) in self._undoing for change in changes]
-        red = in_question([change.judged for change in changes], undoes_fix, policy)
+        red = in_question(
+            [change.judged for change in changes], [_shape(change.span) in self._by_fact for change in changes], policy
+        )
         buggy = self._were_buggy(changes)
         return {
             "passed": not red,

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bugrank.common.errors import BugrankError
+from bugrank.common.settings import SIGN_OFF_FILE
 from bugrank.extractors.text import decode
-from bugrank.miners.git.repository import Repository
+from bugrank.miners.git.diffs import versions_of
+from bugrank.miners.git.repository import UNFILTER, Repository
 
-FILE = ".bugrank-accepted"
+FILE = SIGN_OFF_FILE
 REASON_PLACEHOLDER = "why it is safe"
 VERSION = 3
 # Git merges two insertions only if a line that neither side touched lies between them.
@@ -26,6 +28,8 @@ _EMPTY = [
     *(f"#{slot}" for slot in range(_SLOTS)),
 ]
 _CONFLICT = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
+_COMMIT_ID = re.compile("[0-9a-fA-F]{40,64}")
+_MOST_VERSIONS_READ = 100
 _VERSION_LINE = re.compile(r"version\s+([0-9]{1,9})")
 
 
@@ -34,6 +38,7 @@ class SignOff(NamedTuple):
     reason: str
     by: str = ""
     at: str = ""  # ISO 8601
+    base: str = ""  # the commit that the change was to land on
 
 
 class Decline(NamedTuple):
@@ -61,6 +66,30 @@ def at_commit(repository: Repository, commit: str) -> list[SignOff]:
     return parse(_content_at(repository, commit))
 
 
+def added_between(repository: Repository, earlier: str, later: str) -> list[SignOff]:
+    """List the sign-offs that one commit has and another lacks."""
+    added = entries_added(repository.read_file(earlier, FILE), _content_at(repository, later))
+    return [entry for entry in added if isinstance(entry, SignOff)]
+
+
+def entries_added(before: bytes | None, after: bytes | None) -> list[Entry]:
+    """Only the new lines are read, so the old ones cost next to nothing, and may be damaged."""
+    old = set(_lines(before))
+    new = ((number, line) for number, line in enumerate(_lines(after), 1) if line not in old)
+    return [entry for number, line in new if (entry := _entry_on(line, number))]
+
+
+def was_committed(repository: Repository, entry: SignOff, commit: str) -> bool:
+    """Tell whether an entry is in the file at a commit, or was before: a revert can take it out with its change."""
+    edits = versions_of(repository, FILE, entry.base, commit, _MOST_VERSIONS_READ)
+    fingerprint = next(iter(entry.change.values()))
+    for _, content in repository.read_blobs(blob for _, blob in edits if blob):
+        with contextlib.suppress(BugrankError):  # an old version may be damaged
+            if any(_entry_on(line, 0) == entry for line in _lines(content) if fingerprint in line.lower()):
+                return True
+    return False
+
+
 def declined_fixes(repository: Repository, commit: str, with_uncommitted: bool = False) -> dict[str, Decline]:
     """Give the fixes that a commit's branch does without, by their ids."""
     contents = [_content_at(repository, commit)]
@@ -72,7 +101,7 @@ def declined_fixes(repository: Repository, commit: str, with_uncommitted: bool =
 def _content_at(repository: Repository, commit: str) -> bytes | None:
     content = repository.read_file(commit, FILE)
     if content is None and FILE in repository.tree(commit):
-        raise BugrankError(f"the clone lacks {FILE} as of {commit[:10]}. Clone without --filter.")
+        raise BugrankError(f"the clone lacks {FILE} as of {commit[:10]}. {UNFILTER}")
     return content
 
 
@@ -115,28 +144,31 @@ def _version_in(line: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def _read(content: bytes | None) -> list[tuple[str, Entry | None]]:
+def _lines(content: bytes | None) -> list[str]:
     text = decode(content).rstrip("\x1a").rstrip() if content else ""
-    lines: list[tuple[str, Entry | None]] = []
-    versioned = False
-    for number, line in enumerate(re.split("\r*\n|\r", text) if text else _EMPTY, 1):
-        bare, entry = line.strip().lstrip("\ufeff"), None
-        if (version := _version_in(line)) is not None:
-            if version > VERSION:
-                raise BugrankError(
-                    f"{FILE} has version {version}, and this bugrank reads up to {VERSION}. Upgrade bugrank."
-                )
-            versioned = True
-        elif bare.startswith(_CONFLICT):
-            raise BugrankError(
-                f"{FILE}, line {number}, is a merge conflict. Delete the marker lines, and keep both sides' entries."
-            )
-        elif bare and not bare.startswith("#"):
-            entry = _entry(bare, number)
-        lines.append((line, entry))
-    if not versioned:
+    return re.sub("\r+\n?", "\n", text).split("\n") if text else _EMPTY
+
+
+def _read(content: bytes | None) -> list[tuple[str, Entry | None]]:
+    lines = [(line, _entry_on(line, number)) for number, line in enumerate(_lines(content), 1)]
+    if all(_version_in(line) is None for line, _ in lines):
         raise BugrankError(f"{FILE} does not give its version. Add the line `version {VERSION}` at the top.")
     return lines
+
+
+def _entry_on(line: str, number: int) -> Entry | None:
+    bare = line.strip().lstrip("\ufeff")
+    if (version := _version_in(line)) is not None:
+        if version > VERSION:
+            raise BugrankError(
+                f"{FILE} has version {version}, and this bugrank reads up to {VERSION}. Upgrade bugrank."
+            )
+        return None
+    if bare.startswith(_CONFLICT):
+        raise BugrankError(
+            f"{FILE}, line {number}, is a merge conflict. Delete the marker lines, and keep both sides' entries."
+        )
+    return _entry(bare, number) if bare and not bare.startswith("#") else None
 
 
 def _entry(line: str, number: int) -> Entry | None:
@@ -146,11 +178,12 @@ def _entry(line: str, number: int) -> Entry | None:
         signature = fields["reason"], str(fields.get("by") or ""), str(fields.get("at") or "")
         if fields["reason"].strip() and "path" in fields:
             return None
-        if fields["reason"].strip() and re.fullmatch("[0-9a-fA-F]{40,64}", fields.get("fix", "")):
+        if fields["reason"].strip() and _COMMIT_ID.fullmatch(fields.get("fix", "")):
             return Decline(fields["fix"].lower(), str(fields.get("subject") or ""), *signature)
         change = {path: fingerprint.lower() for path, fingerprint in fields["change"].items()}
         if change and fields["reason"].strip():
-            return SignOff(change, *signature)
+            base = fields.get("base", "")
+            return SignOff(change, *signature, base if _COMMIT_ID.fullmatch(base) else "")
     raise BugrankError(
         f"{FILE}, line {number}, is not a sign-off, which has a reason, and a change or a fix. Delete that line, "
         "and run `bugrank accept` again."

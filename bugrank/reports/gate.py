@@ -8,12 +8,13 @@ from bugrank.documents.site import Site
 from bugrank.reports.formats import CiReport, Screen, Sheet, markdown
 from bugrank.reports.formats.findings import Finding, Findings, Rule, Severity
 from bugrank.reports.formats.markdown import code, prose
-from bugrank.reports.links import SHORT_ID, Links
+from bugrank.reports.links import SHORT_ID, Links, UncommittedLinks
 from bugrank.reports.notebook import Excerpt, View
 from bugrank.reports.sentences import joined
 
 _INDENT = 13
 _TO_READ = "read first: "
+_UNCOMMITTED = {"staged": "the staged work", "worktree": "the uncommitted work"}
 _RULE = Rule(
     "bugrank/gate-change",
     "error",
@@ -48,8 +49,19 @@ def _changes_only(gate: GateDocument) -> GateDocument:
     }
 
 
+def _has_chance(row: ChangeRow) -> bool:
+    """A change of which nothing could be read has none."""
+    return not _is_fix(row) and row["probability"] > 0
+
+
 def _chance(row: ChangeRow) -> str:
-    return "missing" if _is_fix(row) else percent(row["probability"])
+    return percent(row["probability"]) if _has_chance(row) else "missing" if _is_fix(row) else "unknown"
+
+
+def links_of(gate: GateDocument, site: Site) -> Links:
+    if gate["scope"] in _UNCOMMITTED:
+        return UncommittedLinks(site, gate["revision"], staged=gate["scope"] == "staged")
+    return Links(site, gate["revision"])
 
 
 def _headline(gate: GateDocument) -> str:
@@ -68,33 +80,39 @@ def _headline(gate: GateDocument) -> str:
 
 def _finding_of(gate: GateDocument) -> str:
     since, limit = f"since {gate['base_name']} ({gate['base'][:SHORT_ID]})", f"{gate['percentile']:g}%"
+    whole = _UNCOMMITTED.get(gate["scope"], f"the change {since}")
     if not gate["riskiest"]:
-        return f"no {'other ' if gate['unread'] else ''}product code changed {since}"
+        return (
+            f"{whole} changes no product code" if gate["scope"] in _UNCOMMITTED else f"no product code changed {since}"
+        )
     if gate["policy"] == "notes":
+        but = ", but for those cleared below" if gate["cleared"] else ""
+        if gate["scope"] in _UNCOMMITTED:
+            return f"{whole} undoes {'an' if gate['blocking'] else 'no'} earlier fix{but}"
         undoing = (
             count(len(gate["blocking"]), "change undoes", "changes undo") if gate["blocking"] else "no change undoes"
         )
-        return f"{undoing} an earlier fix {since}{', but for those cleared below' if gate['cleared'] else ''}"
-    if gate["scope"] == "branch":
-        outcome = ", but cleared" if gate["cleared"] else ""
-        return f"the change {since} is {_standing(gate['riskiest'])}{outcome}. The limit is {limit}"
-    landings = f"of {count(gate['changed'], 'change')} {since}"
+        return f"{undoing} an earlier fix {since}{but}"
+    if gate["scope"] == "release":
+        return _finding_of_release(gate, since, limit)
+    if gate["unread"]:
+        return f"{whole} {'is cleared' if gate['cleared'] else 'needs a sign-off'}"
+    return f"{whole} is {_standing(gate['riskiest'])}{', but cleared' if gate['cleared'] else ''}. The limit is {limit}"
+
+
+def _finding_of_release(gate: GateDocument, since: str, limit: str) -> str:
     risky = f"{gate['risky'] or 'none'} {'are' if gate['risky'] > 1 else 'is'} riskier than {limit} of changes here"
-    if not gate["risky"]:
-        return f"{landings}, {risky}"
-    if blocking := len(gate["blocking"]):
-        outcome = f"{count(blocking, 'change needs', 'changes need')} a sign-off"
-    elif gate["risky"] > gate["k"]:
-        outcome = f"The {gate['k']:,} riskiest are cleared" if gate["k"] > 1 else "The riskiest is cleared"
-    else:
-        outcome = "All are cleared" if gate["risky"] > 1 else "It is cleared"
+    sentences = [f"of {count(gate['changed'], 'change')} {since}, {risky}"]
     beyond = gate["risky"] - gate["k"]
-    others = (
-        f". {count(beyond, 'other lies', 'others lie')} beyond --top {gate['k']:,}, and cannot block"
-        if beyond > 0
-        else ""
-    )
-    return f"{landings}, {risky}. {outcome}{others}"
+    if blocking := len(gate["blocking"]):
+        sentences.append(f"{count(blocking, 'change needs', 'changes need')} a sign-off")
+    elif beyond > 0:
+        sentences.append(f"The {gate['k']:,} riskiest are cleared" if gate["k"] > 1 else "The riskiest is cleared")
+    elif gate["risky"]:
+        sentences.append("All are cleared" if gate["risky"] > 1 else "It is cleared")
+    if beyond > 0:
+        sentences.append(f"{count(beyond, 'other lies', 'others lie')} beyond --top {gate['k']:,}, and cannot block")
+    return ". ".join(sentences)
 
 
 def _standing(change: Judged | ChangeRow) -> str:
@@ -103,13 +121,15 @@ def _standing(change: Judged | ChangeRow) -> str:
 
 
 def _risk(gate: GateDocument, row: ChangeRow) -> str:
+    if not _has_chance(row):
+        return "Its chance of a bug is unknown"
     days = count(gate["horizon_days"], "day")
     return f"{percent(row['probability'])} chance that a fix within {days} is traced to it; {_standing(row)}"
 
 
 def _title(gate: GateDocument, row: ChangeRow) -> str:
     if row["subject"] is None:
-        return f"the change since {gate['base_name']}"
+        return _UNCOMMITTED.get(gate["scope"], f"the change since {gate['base_name']}")
     return f"{row['sha'][:SHORT_ID]} {row['subject']}"
 
 
@@ -125,13 +145,15 @@ def _never_ran(place: PlaceRow) -> str:
 
 def _draw(screen: Screen, gate: GateDocument) -> None:
     screen.paragraph(_headline(gate), style="bold green" if gate["passed"] else "bold red")
+    for note in gate["notes"]:
+        screen.paragraph(note["text"], style="yellow")
     if gate["blocking"]:
         _heading(screen, "blocking")
     for row in gate["blocking"]:
         _change(screen, gate, row, "bold red")
         if _is_fix(row):
             screen.line(" " * _INDENT, f"the faulty code: {row['path']}:{row['line']}")
-        else:
+        elif _has_chance(row):
             screen.facts([_standing(row), *risks_of(row)], _INDENT)
         screen.paragraph(row["why"], _INDENT, "yellow")
         for number, place in enumerate(row["places"]):
@@ -173,14 +195,16 @@ def _verdict(gate: GateDocument) -> str:
 
 
 def _markdown(gate: GateDocument, site: Site) -> str:
-    links = Links(site, gate["revision"])
+    links = links_of(gate, site)
 
     def title(row: ChangeRow) -> str:
+        if gate["scope"] in _UNCOMMITTED:
+            return _title(gate, row).capitalize()
         if row["subject"] is None:
             return f"The change since {code(gate['base_name'])}"
         return f"{markdown.commit(links, row['sha'])} {markdown.subject(links, row['subject'])}"
 
-    blocks = []
+    blocks = [prose(note["text"]) for note in gate["notes"]]
     for row in gate["blocking"]:
         facts = {"Risk": _risk(gate, row), "Why": "; ".join(risks_of(row)), "Not cleared": row["why"]}
         items = [f"**{name}:** {prose(fact)}" for name, fact in facts.items()]
@@ -214,7 +238,8 @@ def _html(gate: GateDocument, site: Site) -> str:
 
     return html.render(
         "gate.html",
-        links=Links(site, gate["revision"]),
+        links=links_of(gate, site),
+        uncommitted=_UNCOMMITTED.get(gate["scope"]),
         gate=gate,
         risks_of=risks_of,
         risk=_risk,
@@ -261,7 +286,10 @@ def _finding(gate: GateDocument, row: BlockingChange) -> Finding:
 def view(gate: GateDocument) -> View:
     change = ["rank", "probability", "sha", "subject", "path"]
     blocking = Excerpt("blocking", gate["blocking"], [*change, "reasons", "todo"])
-    return View([_headline(gate)], [blocking, Excerpt("cleared", gate["cleared"], [*change, "why"])])
+    return View(
+        [_headline(gate), *(note["text"] for note in gate["notes"])],
+        [blocking, Excerpt("cleared", gate["cleared"], [*change, "why"])],
+    )
 
 
 REPORT = CiReport(table=_draw, csv=_sheet, markdown=_markdown, html=_html, findings=_findings)

@@ -52,11 +52,17 @@ def verdict(review: ReviewDocument) -> str:
 
 
 def headline(review: ReviewDocument) -> list[str]:
-    """Give the answer, and then how it compares, if there is anything to compare it with."""
+    """Give the answer, then how it compares, and what it leaves out."""
+    return [*_answer(review), *(["Uncommitted work was not judged."] if review["uncommitted"] else [])]
+
+
+def _answer(review: ReviewDocument) -> list[str]:
     if not has_code(review):
         if review["unread"]:
             unread = count(len(review["unread"]), "changed file")
-            return [f"{unread} could not be judged.", "No other product code changed."]
+            return [f"{unread} could not be judged.", "No other product code changed.", *_at_gate(review)]
+        if any(note["kind"] == "not_judged" for note in review["notes"]):
+            return ["No product code changed, but other files that can change behaviour did.", "A note names them."]
         return ["No product code changed.", NO_CODE]
     chance, within = percent(review["probability"]), f"within {count(review['horizon_days'], 'day')}"
     if review["scope"] != "release":

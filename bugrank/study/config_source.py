@@ -16,10 +16,11 @@ from bugrank.miners.git.repository import Repository
 class ConfigSource:
     repository: Repository
     revision: str | None  # None is the work tree, so that an option can be tried before it is committed
+    is_lenient: bool = False  # whether mistakes are passed over
 
     def config(self) -> Config:
         with within_memory("The config"):
-            return load_config(self.read)
+            return load_config(self.read, self.is_lenient)
 
     def issue_file(self, name: str) -> tuple[str, bytes]:
         """Read an export that the config names. A config is untrusted, so it may not name a tracker."""

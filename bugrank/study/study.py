@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from bugrank.ranking.ranker import Ranking
 
 Answer = TypeVar("Answer")
+_JUDGING = ("gate", "review")
 
 
 @dataclass(frozen=True)
@@ -54,17 +55,20 @@ class Study:
         """Study another revision by the same config."""
         return replace(self, revision=revision, warnings=(*self.warnings, *self.config_warnings()))
 
-    def with_config_at(self, commit: str) -> Study:
-        return replace(self, config_source=ConfigSource(self.repository, commit))
-
     def config_warnings(self) -> list[str]:
         """Warn of today's config. One that is read at a base is past mending."""
-        is_todays = self.config_source.revision == (None if self.on_work_tree else self.revision)
+        source = self.config_source
+        is_todays = source.revision == (None if self.on_work_tree else self.revision) and not source.is_lenient
         return self.config.warnings() if is_todays else []
 
     @cached_property
     def config(self) -> Config:
         return self.config_source.config()
+
+    @cached_property
+    def lenient_config(self) -> Config:
+        """The config less its mistakes, for how an answer looks: that must not stop a verdict."""
+        return replace(self.config_source, is_lenient=True).config()
 
     @cached_property
     def settings(self) -> Settings:
@@ -96,7 +100,7 @@ class Study:
         """Find the repository's name and web address. They differ between clones: keep them out of documents."""
         from bugrank.miners.git.web_address import find_site, site_of_url
 
-        forge = self.config.get("forge")
+        forge = self.lenient_config.get("forge")
         if self.url:
             return site_of_url(self.url, forge) or unlinked()
         return find_site(self.repository, self.revision, forge)
@@ -168,7 +172,7 @@ def open_study(
         url = location if is_url(location) else None
         if url:
             progress(f"Fetching {without_credentials(location)}")
-            clone, warnings = cleanup.enter_context(cloned(location, store))
+            clone, warnings = cleanup.enter_context(cloned(location, store, may_be_stale=command not in _JUDGING))
             location = str(clone)
         repository = Repository(location)
         cleanup.callback(repository.close)

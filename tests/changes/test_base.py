@@ -1,11 +1,14 @@
 """Which base a range gets, and that the config is read there."""
 
+import json
+
 import pytest
 
+import bugrank
 from bugrank.commands.gate import gate_document
 from bugrank.common.errors import BugrankError
 from bugrank.study.study import open_study
-from support.cli import run
+from support.cli import refusal, run
 from support.gating import ENGINE, PARSER, add_module, files_to_read, gate, outcome, released, review
 from support.repos import HOT, git, grow
 
@@ -113,29 +116,6 @@ def test_a_shallow_checkout_gets_the_line_to_add(repo, tmp_path, depth, base):
         gate(tmp_path / "clone", base)
 
 
-def partial_clone(repo, folder):
-    repo.git("config", "uploadpack.allowFilter", "true")
-    git(folder.parent, "clone", "-q", "--filter=blob:none", repo.path.as_uri(), folder)
-    return folder
-
-
-def test_a_partial_clone_does_not_pass_what_it_cannot_compare(repo, tmp_path):
-    add_module(released(repo), ENGINE)
-    done = run("gate", partial_clone(repo, tmp_path / "clone"))
-    assert done.returncode == 2 and f"lacks a version of {ENGINE}" in done.stderr
-
-
-def test_a_partial_clone_never_guesses_the_config(repo, tmp_path):
-    released(repo, {"pyproject.toml": "version = 1\n"}).edit("Tune", "src/new.py", "pyproject.toml")
-    document = gate(partial_clone(repo, tmp_path / "first"))
-    assert any("lacks pyproject.toml as of v1.0.0" in warning for warning in document["warnings"])
-    repo.commit("Configure", {".bugrank.toml": "horizon = 90\n"})
-    repo.tag("v1.1.0")
-    repo.commit("Drop the config", {".bugrank.toml": None})
-    with pytest.raises(BugrankError, match=r"lacks \.bugrank\.toml as of v1\.1\.0"):
-        gate(partial_clone(repo, tmp_path / "second"))
-
-
 def test_a_url_brings_its_tags(repo):
     risky = add_module(released(repo))
     with open_study(repo.path.as_uri(), "gate") as study:
@@ -157,14 +137,54 @@ def test_the_config_and_attributes_of_the_base_hold(repo):
     assert (by_flags["k"], by_flags["advisory"]) == (9, False)
 
 
-def test_an_invalid_config_at_the_base_is_named_and_a_later_base_gets_past_it(repo):
-    released(repo, {".bugrank.toml": "[gate]\ntopp = 3\n"})
-    repo.commit("Mend", {".bugrank.toml": "[gate]\ntop = 3\n"})
-    repo.edit("Write", "README.md")
-    for base in (None, "v1.0.0"):
-        with pytest.raises(BugrankError, match=r"at its base, v1\.0\.0 .*'gate\.top'.* --base"):
-            gate(repo, base)
-    assert gate(repo, "HEAD~1")["k"] == 3
+MISTAKES = ["[gate]\ntpo = 3\n", "[gate]\ntop = many\n", '[gate]\ntop = "3"\n', '[gate]\nformat = "jsno"\n']
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.parametrize("branch", ["main", "topic"])
+def test_a_mistake_at_the_base_does_not_stop_the_change_that_mends_it(repo, mistake, branch):
+    released(repo, {".bugrank.toml": f"horizon = 90\n{mistake}"}).switch(branch)
+    risky = add_module(repo)
+    with pytest.raises(BugrankError, match=r"\.bugrank\.toml"):
+        gate(repo, rev=branch)
+    repo.commit("Mend the config, and exempt", {".bugrank.toml": 'horizon = 90\nexclude = ["src/*"]\n'})
+    document = gate(repo, rev=branch)
+    assert (outcome(document), document["horizon_days"]) == (([risky if branch == "main" else repo.sha()], []), 90)
+    assert "has a mistake, so only the rest of it was used" in document["warnings"][0]
+    assert review(repo, rev=branch)["changes"][0]["blocks"]
+    assert run("gate", repo.path, "--rev", branch, "--advisory").returncode == 0
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_a_new_mistake_in_the_config_gets_a_verdict_and_a_warning(repo, mistake):
+    add_module(released(repo), files={".bugrank.toml": mistake})
+    done = run("gate", repo.path, "--format=markdown")
+    assert done.returncode == 1 and "the config is not valid now" in done.stderr
+    assert not bugrank.gate(repo.path).passed
+
+
+def test_a_choice_is_read_in_any_case(repo):
+    add_module(released(repo, {".bugrank.toml": '[gate]\npolicy = "Notes"\nformat = "JSON"\n'}))
+    assert json.loads(run("gate", repo.path).stdout)["policy"] == "notes"
+    assert run("gate", repo.path, "--policy=Changes").returncode == 1
+    assert bugrank.gate(repo.path, policy="CHANGES").document["policy"] == "changes"
+
+
+def test_a_branch_is_judged_by_its_targets_config_as_its_merge_would_be(repo):
+    released(repo).switch("topic")
+    add_module(repo)
+    repo.switch("main")
+    repo.commit("Configure", {".bugrank.toml": "horizon = 90\n"})
+    document = gate(repo, rev="topic")
+    assert document["horizon_days"] == 90 and "config" not in str(document["warnings"])
+
+
+def test_a_url_that_cannot_be_reached_gets_no_verdict_on_an_earlier_clone(repo):
+    url = released(repo).path.as_uri()
+    assert run("gate", url, "--base=HEAD^", "--advisory").returncode == 0
+    repo.path.rename(repo.path.with_name("moved"))
+    for command in ("gate", "review"):
+        assert "newest commits cannot be judged" in refusal(command, url, "--base=HEAD^")
 
 
 @pytest.mark.parametrize(

@@ -126,7 +126,7 @@ def test_a_files_sign_off_clears_nothing(release, shop):
 def test_accept_keeps_every_stored_line(release, shop):
     stored = (release / "bugrank-accepted").read_bytes()
     shop.commit("Sign off the parser", {FILE: stored})
-    done = run("accept", "--change", "--reason", "Read twice", cwd=shop.path)
+    done = run("accept", "--change", "--base", "v1.3.0", "--reason", "Read twice", cwd=shop.path)
     assert done.returncode == 0, done.stderr
     lines = (shop.path / FILE).read_bytes().splitlines(keepends=True)
     (added,) = (line for line in lines if b"Read twice" in line)

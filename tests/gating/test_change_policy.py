@@ -100,7 +100,7 @@ def test_a_release_is_judged_by_landing_and_only_the_riskiest_can_block(shop):
     assert outcome(gate(shop, top=2)) == ([shas[2]], ["sign-off"])
     sign_off(shop, rev=shas[2])
     assert outcome(gate(shop)) == ([shas[0]], ["sign-off"] * 2)
-    sign_off(shop)
+    sign_off(shop, "v1.0.0")
     shop.edit("Work", CALM[0])
     assert outcome(gate(shop)) == ([], ["sign-off"] * 3)
 

@@ -3,8 +3,9 @@ import subprocess
 
 import pytest
 
-from bugrank.gating.fingerprints import fingerprint
+from bugrank.gating.fingerprints import fingerprints
 from bugrank.miners.git.repository import Repository
+from bugrank.miners.git.scratch import scratch_on
 
 OLD = b"def a():\n    one()\n\n\ndef b():\n    two()\n\n\ndef c():\n    three()\n"
 NEW = OLD.replace(b"    two()", b"    check()\n    two()")
@@ -13,6 +14,11 @@ NEW = OLD.replace(b"    two()", b"    check()\n    two()")
 @pytest.fixture
 def repository(repo):
     return Repository(repo.path)
+
+
+def fingerprint(repository, old, new):
+    with scratch_on(repository, "0" * 40) as scratch:
+        return fingerprints(scratch, {"old": old, "new": new}, [("old", "new"), ("new", "old")])["old", "new"]
 
 
 def test_stored_fingerprints_stay_valid(repository):

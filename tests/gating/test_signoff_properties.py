@@ -10,7 +10,8 @@ raw_paths = st.binary(min_size=1).map(lambda path: path.decode(errors="surrogate
 paths = st.sampled_from(["a.py", "#1", "version 2", "=======", "path"]) | st.text(min_size=1) | raw_paths
 fingerprints = st.just("ab") | st.binary(min_size=10, max_size=10).map(bytes.hex)
 changes = st.just({"a.py": "ab"}) | st.dictionaries(paths, fingerprints, min_size=1, max_size=3)
-sign_offs = st.builds(SignOff, changes, st.text(min_size=1).filter(str.strip), by=st.text(), at=st.text())
+reasons, bases = st.text(min_size=1).filter(str.strip), st.sampled_from(["", "ab" * 20])
+sign_offs = st.builds(SignOff, changes, reasons, by=st.text(), at=st.text(), base=bases)
 batches = st.lists(sign_offs, min_size=1, max_size=8)
 
 

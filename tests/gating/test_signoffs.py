@@ -95,11 +95,11 @@ def test_runs_at_the_same_time_lose_nothing(shop):
 
 
 def test_uncommitted_work_is_not_signed_off(shop):
-    accept(shop)
+    accept(shop, "v1.0.0")
     (of_commits,) = entries(shop)
     (shop.path / ENGINE).write_text(shop.files[ENGINE] + "late = 1\n")
     assert accept(shop, rev="HEAD", base="v1.0.0") == []
-    (warning,) = accept(shop)
+    (warning,) = accept(shop, "v1.0.0")
     assert f"uncommitted work on {ENGINE} is not signed off" in warning
     assert [entry.change for entry in entries(shop)] == [of_commits.change]
     with pytest.raises(BugrankError, match="Commit your work first"):
@@ -118,7 +118,7 @@ def test_a_file_that_git_converts_is_signed_off_as_it_is_stored_and_no_filter_ru
     shop.git("config", "filter.case.clean", f"touch {tmp_path}/ran; tr A-Z a-z")
     converted = (shop.path / ENGINE).read_bytes()
     assert b"\r\n" in converted and converted.isupper() == (checkout == "filter")
-    assert accept(shop) == []
+    assert accept(shop, "v1.0.0") == []
     gate(shop)
     assert not (tmp_path / "ran").exists()
     commit_sign_offs(shop)
@@ -140,7 +140,7 @@ def test_a_link_is_never_written_through(shop, tmp_path, exists):
         outside.write_text("")
     (shop.path / FILE).symlink_to(outside)
     with pytest.raises(BugrankError, match="is a link"):
-        accept(shop)
+        accept(shop, only=OF_ENGINE)
     assert outside.read_text() == "" if exists else not outside.exists()
     assert blocked(shop) == [ENGINE, PARSER]
 
@@ -193,7 +193,7 @@ def test_a_damaged_file_is_refused_and_kept(shop, text, message):
     shop.commit("Damage", {FILE: text})
     for action in (gate, accept):
         with pytest.raises(BugrankError, match=message):
-            action(shop)
+            action(shop, "v1.0.0")
     assert (shop.path / FILE).read_text() == text
 
 

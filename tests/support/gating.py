@@ -64,10 +64,10 @@ def files_to_read(document):
     return sorted({place["path"] for row in document["blocking"] for place in row["places"]})
 
 
-def accept(repo, base=None, *, only=None, rev=None, reason="Read with Bob"):
+def accept(repo, base=None, *, rev=None, reason="Read with Bob", **which):
     """Write a sign-off, and leave it uncommitted. Gives the warnings."""
     with open_study(getattr(repo, "path", repo), "accept", rev=rev) as study:
-        return accept_change(study, reason, base, only).warnings
+        return accept_change(study, reason, base, **which).warnings
 
 
 def sign_off(repo, base=None, rev=None):

@@ -1,5 +1,6 @@
 """Which regular files each commit changed, from git's raw diff. No line is ever counted."""
 
+import re
 from binascii import hexlify, unhexlify
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -48,16 +49,44 @@ class Numbering(defaultdict[bytes, int]):
         return np.fromiter(map(self.__getitem__, texts), np.int32)
 
 
+class FileDiff(NamedTuple):
+    """A side on which the file is absent has an empty path and blob."""
+
+    old_path: str
+    path: str
+    old_blob: str
+    blob: str
+
+
 class Diffs(NamedTuple):
     changes: np.ndarray  # of `change_type`. A commit is its place among those asked for; its changes are in git's order
     paths: list[bytes]
     renames_lost: list[int]  # commits
 
-    def spelled_out(self) -> Iterator[tuple[str, str, str, str]]:
-        """Yield each change's old and new path, then its old and new blob; empty on a side without the file."""
+    def spelled_out(self) -> Iterator[FileDiff]:
         for (old, new), (old_blob, blob) in zip(self.changes["path"], self.changes["blob"].tolist(), strict=True):
             old_path, path = decode_path(self.paths[old]), decode_path(self.paths[new])
-            yield old_path, path, old_blob.hex() if old_path else "", blob.hex() if path else ""
+            yield FileDiff(old_path, path, old_blob.hex() if old_path else "", blob.hex() if path else "")
+
+
+def file_diffs(repository: Repository, ranges: Sequence[tuple[str, str]]) -> list[dict[str, FileDiff]]:
+    """Compare each pair of an earlier and a later commit. A file stands under its new path, if it has one."""
+    found: list[dict[str, FileDiff]] = [{} for _ in ranges]
+    if ranges:
+        diffs = read_diffs(repository, [(tip.encode(), base.encode()) for base, tip in ranges])
+        for at, file in zip(diffs.changes["commit"].tolist(), diffs.spelled_out(), strict=True):
+            found[at][file.path or file.old_path] = file
+    return found
+
+
+def versions_of(repository: Repository, path: str, since: str, tip: str, most: int = -1) -> list[tuple[str, str]]:
+    """List a path's old and new blob at each edit on a line of first parents, newest first. Absence is empty.
+
+    If `since` is empty or not in the clone, the list goes back to the first commit.
+    """
+    span = ["--ignore-missing", "--first-parent", f"--max-count={most}", tip, *([f"^{since}"] if since else [])]
+    command = ["log", "--format=", "--raw", "--no-abbrev", "--no-renames", *span, "--", f":(literal){path}"]
+    return re.findall(r"(?m)^:\d+ \d+ (?:0+|(\w+)) (?:0+|(\w+)) ", repository.objects.run(*command).decode())
 
 
 def read_diffs(repository: Repository, commits: Sequence[Pair]) -> Diffs:

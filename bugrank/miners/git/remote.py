@@ -34,15 +34,15 @@ def without_credentials(text: str) -> str:
 
 
 @contextlib.contextmanager
-def cloned(url: str, cache: Cache) -> Iterator[tuple[Path, list[str]]]:
-    """An up-to-date clone and warnings: in the cache if it can hold one, else in a temporary folder."""
+def cloned(url: str, cache: Cache, may_be_stale: bool = True) -> Iterator[tuple[Path, list[str]]]:
+    """A clone and warnings: in the cache if it can hold one, else in a temporary folder."""
     import tempfile  # a cached answer for a path is spared its import
 
     with contextlib.ExitStack() as cleanup:
         warnings = None
         if folder := cleanup.enter_context(cache.clone_folder(without_credentials(url))):
             with contextlib.suppress(OSError), locked(folder / "syncing"):
-                warnings = _sync(url, folder / "clone")
+                warnings = _sync(url, folder / "clone", may_be_stale)
         if folder is None or warnings is None:
             try:
                 folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
@@ -54,14 +54,18 @@ def cloned(url: str, cache: Cache) -> Iterator[tuple[Path, list[str]]]:
         yield folder / "clone", warnings or []
 
 
-def _sync(url: str, clone: Path) -> list[str]:
+def _sync(url: str, clone: Path, may_be_stale: bool) -> list[str]:
     """Update the clone, or make it anew if that fails. Returns warnings."""
     if checksums := _verified_checksums(clone):
         try:
             head = _download(clone, *THIS_BARE_REPOSITORY, "ls-remote", "--symref", "--", url, "HEAD")
         except GitError as error:
-            shown = without_credentials(url)
-            return [f"could not update {shown} ({error.detail}); using the clone from an earlier run."]
+            problem = f"could not update {without_credentials(url)} ({error.detail})"
+            if may_be_stale:
+                return [f"{problem}; using the clone from an earlier run."]
+            raise BugrankError(
+                f"{problem}, so its newest commits cannot be judged. Check the address and your access to it."
+            ) from error
         # A fetch leaves HEAD alone, though the default branch may have changed.
         if branch := re.match(r"ref: (refs/heads/\S+)\tHEAD", head):
             with contextlib.suppress(GitError):

@@ -10,12 +10,21 @@ from bugrank.miners.git.process import THIS_BARE_REPOSITORY, Git, GitError, blan
 
 MAX_BLOB_BYTES = 32 * 2**20
 UNSHALLOW = "Run `git fetch --unshallow`; on GitHub Actions set `fetch-depth: 0`, on GitLab `GIT_DEPTH: 0`."
+UNFILTER = "Clone without --filter; on GitHub Actions leave out `filter` and `sparse-checkout`."
 _REMEMBERED_TREES = 4
 _RULES_ENCODING = ("utf-8-sig", "surrogateescape")  # stray bytes stay, to match those of paths and names
 
 
 def decode_path(path: bytes) -> str:
     return path.decode(errors="surrogateescape")
+
+
+def encode_path(path: str) -> bytes:
+    return path.encode(errors="surrogateescape")
+
+
+class NoCommits(BugrankError):
+    """HEAD names a branch that has no commit yet."""
 
 
 class Repository:
@@ -68,7 +77,7 @@ class Repository:
             return self._verify(f"{found}^{{commit}}")
         except (GitError, ValueError) as error:
             if name == "HEAD":
-                raise BugrankError(
+                raise NoCommits(
                     "the repository has no commits on HEAD. Commit something, or name a branch with --rev."
                 ) from error
             remedy = f"The clone is shallow. {UNSHALLOW}" if self.shallow else "Give a branch, a tag or a commit id."
@@ -87,6 +96,24 @@ class Repository:
         found = self.refs.run("rev-parse", "--verify", "--quiet", "--end-of-options", name).decode().strip()
         bytes.fromhex(found)  # "^main" verifies too, but names no commit
         return found
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        """None if the two share no history, as far as the clone shows."""
+        try:
+            return self.objects.run("merge-base", one, other).decode().strip()
+        except GitError as error:
+            if error.detail.strip():
+                raise
+            return None
+
+    def parents_of(self, commit: str) -> list[str]:
+        return self.objects.run("rev-parse", f"{commit}^@").decode().split()
+
+    def is_cut_off_at(self, commit: str) -> bool:
+        """Tell whether a shallow clone lacks a commit's parents. Git may list a first commit as shallow too."""
+        return (
+            commit in self.shallow and b"\nparent " in self.objects.run("cat-file", "commit", commit).split(b"\n\n")[0]
+        )
 
     def time_of(self, commit: str) -> int:
         """Give a commit's own date, right or wrong."""
@@ -123,7 +150,7 @@ class Repository:
     def read_file(self, commit: str, path: str) -> bytes | None:
         """Read a file at a commit. Give None if it is not there, not in this clone, or too large."""
         blob = self._files_around(commit, path).get(path)
-        return dict(self.read_blobs([blob]))[blob] if blob else None
+        return self.read_blob(blob) if blob else None
 
     def read_files(self, commit: str, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """Yield each path with its content at a commit, leaving out those that `read_file` gives as None."""
@@ -139,6 +166,9 @@ class Repository:
 
     def mailmap(self, commit: str) -> str:
         return (self.read_file(commit, ".mailmap") or b"").decode(*_RULES_ENCODING)
+
+    def read_blob(self, blob: str) -> bytes | None:
+        return dict(self.read_blobs([blob]))[blob]
 
     def read_blobs(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
         """Each blob with its content, in order; None for one that the clone lacks or that is over MAX_BLOB_BYTES."""

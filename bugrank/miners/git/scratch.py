@@ -10,9 +10,15 @@ from pathlib import Path
 
 from bugrank.common.errors import BugrankError
 from bugrank.miners.git.process import Git
-from bugrank.miners.git.repository import Repository
+from bugrank.miners.git.repository import Repository, encode_path
 
-Entries = Mapping[bytes, tuple[bytes, str]]  # by path: the mode, and the blob's id
+Entries = Mapping[bytes, tuple[bytes, str]]  # by path: the mode, and the object's id
+PLAIN_FILE, LINK, SUBMODULE, _FOLDER = b"100644", b"120000", b"160000", b"040000"
+
+
+def c_quoted(path: bytes) -> str:
+    """Write a path as git reads it from a list, whatever bytes it holds."""
+    return '"' + "".join(f"\\{byte:03o}" for byte in path) + '"'
 
 
 def object_id(kind: str, content: bytes, like: str) -> str:
@@ -32,8 +38,7 @@ class Scratch:
     def __init__(self, repository: Repository, folder: Path, any_id: str) -> None:
         self._folder, self._any_id = folder, any_id
         self.repository = copy.copy(repository)
-        quoted = "".join(f"\\{byte:03o}" for byte in bytes(folder))
-        environment = repository.objects.environment | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{quoted}"'}
+        environment = repository.objects.environment | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": c_quoted(bytes(folder))}
         self.repository.objects = Git(repository.objects.folder, environment)
 
     def write(self, kind: str, content: bytes) -> str:
@@ -53,6 +58,8 @@ class Scratch:
             name, slash, rest = path.partition(b"/")
             if slash:
                 folders.setdefault(name, {})[rest] = (mode, blob)
+            elif mode == _FOLDER:
+                own[name + b"/"] = b"40000 %s\0%s" % (name, bytes.fromhex(blob))
             else:
                 own[name] = b"%s %s\0%s" % (mode, name, bytes.fromhex(blob))
         for name, inside in folders.items():
@@ -60,13 +67,20 @@ class Scratch:
             own[name + b"/"] = b"40000 %s\0%s" % (name, bytes.fromhex(self.tree(inside)))
         return self.write("tree", b"".join(own[name] for name in sorted(own)))
 
-    def tree_with(self, commit: str, contents: Mapping[bytes, bytes]) -> str:
-        """Write a commit's tree with other contents in some of its files."""
+    def tree_with(self, commit: str, blobs: Mapping[str, str]) -> str:
+        """Write a commit's tree with other blobs at some paths. An empty id deletes the file."""
+        changed = {encode_path(path): blob for path, blob in blobs.items()}
+        opened = {b"", *(path[:at] for path in changed for at, byte in enumerate(path) if byte == ord("/"))}
         entries = {}
-        for entry in self.repository.objects.run("ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
+        for entry in self.repository.objects.run("ls-tree", "-r", "-t", "-z", commit).split(b"\0")[:-1]:
             description, _, path = entry.partition(b"\t")
-            mode, _, blob = description.split()
-            entries[path] = mode, self.write("blob", contents[path]) if path in contents else blob.decode()
+            if path.rpartition(b"/")[0] in opened and path not in opened:
+                mode, _, name = description.split()
+                entries[path] = mode, name.decode()
+        for path, blob in changed.items():
+            mode = entries.pop(path, (PLAIN_FILE, ""))[0]
+            if blob:
+                entries[path] = mode if mode.startswith(b"100") else PLAIN_FILE, blob
         return self.tree(entries)
 
     def trees_of(self, commits: Iterable[str]) -> list[str]:

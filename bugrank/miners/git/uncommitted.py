@@ -1,48 +1,60 @@
 """What the index and the work tree hold. `git status` and `git diff` would run the repository's filters."""
 
+import contextlib
 import os
 import re
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from bugrank.common.errors import BugrankError
 from bugrank.common.wording import valid_text
 from bugrank.extractors.endings import is_source
-from bugrank.miners.git.process import Git
-from bugrank.miners.git.repository import MAX_BLOB_BYTES, Repository, decode_path
-from bugrank.miners.git.scratch import Entries, Scratch, object_id
+from bugrank.miners.git.process import Git, GitError
+from bugrank.miners.git.repository import MAX_BLOB_BYTES, Repository, decode_path, encode_path
+from bugrank.miners.git.scratch import LINK, PLAIN_FILE, SUBMODULE, Entries, Scratch, c_quoted, object_id
 
 _INDEX_ENTRY = re.compile(rb"(\w) (\d+) (\w+) (\d)\t([^\0]*)\0.*?mtime: (\d+):(\d+).*?size: (\d+)[^\n]*\n", re.S)
-_PLAIN_MODE = b"100644"
 
 
 class Indexed(NamedTuple):
     blob: str
-    stamp: tuple[int, ...]  # the file's time and size when git last read it
-    is_checked_out: bool
     mode: bytes
+    time: int  # the file's, in nanoseconds, when git last read it
+    size: int  # likewise
+    is_watched: bool  # not outside a sparse checkout, and not marked assume-unchanged
     in_conflict: bool
 
-    def describes(self, status: os.stat_result) -> bool:
-        return self.stamp == (*divmod(status.st_mtime_ns, 10**9), status.st_size)
+    @property
+    def is_file(self) -> bool:
+        return self.mode not in (LINK, SUBMODULE)
+
+
+class Edits(NamedTuple):
+    """How the work tree's files differ from the index."""
+
+    changed: set[str]  # edited or deleted
+    filtered: list[str]  # touched, and under a filter, without which git's version of them is unknown
 
 
 def read_index(repository: Repository, pathspec: str = ".") -> dict[str, Indexed]:
-    """List the regular files of the index, by their paths from the root."""
+    """List the index, by paths from the root."""
     listed = _with_hooks_index(repository).run(
-        "ls-files", "-z", "-t", "--stage", "--debug", "--full-name", "--", pathspec
+        "ls-files", "-z", "-v", "--stage", "--debug", "--full-name", "--", pathspec
     )
     return {
-        decode_path(path): Indexed(blob.decode(), tuple(map(int, stamp)), tag != b"S", mode, stage != b"0")
-        for tag, mode, blob, stage, path, *stamp in _INDEX_ENTRY.findall(listed)
-        if mode.startswith(b"100")
+        decode_path(path): Indexed(
+            blob.decode(), mode, int(seconds) * 10**9 + int(rest), int(size), tag in b"HM", stage != b"0"
+        )
+        for tag, mode, blob, stage, path, seconds, rest, size in _INDEX_ENTRY.findall(listed)
     }
 
 
 def untracked_paths(repository: Repository, pathspec: str = ".") -> list[str]:
-    listed = repository.refs.run("ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", pathspec)
+    listed = _with_hooks_index(repository).run(
+        "ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", pathspec
+    )
     return [decode_path(path) for path in listed.split(b"\0") if path]
 
 
@@ -54,82 +66,134 @@ def _with_hooks_index(repository: Repository) -> Git:
     return Git(repository.refs.folder, repository.refs.environment | {"GIT_INDEX_FILE": str(Path(named).resolve())})
 
 
+def commits_in_progress(repository: Repository, name: str) -> list[str]:
+    """Read MERGE_HEAD or REVERT_HEAD: the commits that git is in the middle of merging or reverting."""
+    location = repository.refs.run("rev-parse", "--path-format=absolute", "--git-path", name).removesuffix(b"\n")
+    with contextlib.suppress(OSError):
+        return re.findall(r"(?m)^[0-9a-f]{40,64}", Path(os.fsdecode(location)).read_text(errors="replace"))
+    with contextlib.suppress(BugrankError):  # with a reftable, REVERT_HEAD is no file
+        return [repository.resolve(name)]
+    return []
+
+
 def uncommitted_paths(repository: Repository, revision: str, matters: Callable[[str], bool]) -> list[str]:
     """List the files of the folder under study that are staged, edited, deleted or untracked."""
-    assert repository.work_tree
-    tree, index = repository.tree(revision), read_index(repository)
-    found = set(untracked_paths(repository))
+    tree = repository.tree(revision)
+    index = {path: entry for path, entry in read_index(repository).items() if entry.is_file}
+    found = {*untracked_paths(repository), *(path for path, entry in index.items() if entry.blob != tree.get(path))}
     found |= {path for path in tree if path.startswith(repository.folder) and path not in index}
-    for path, entry in index.items():
-        if matters(path) and (entry.blob != tree.get(path) or _is_edited(repository.work_tree / path, entry)):
-            found.add(path)
+    found |= _edits(repository, {path: entry for path, entry in index.items() if matters(path)}).changed
     return sorted(filter(matters, found))
-
-
-def _is_edited(file: Path, entry: Indexed) -> bool:
-    if not entry.is_checked_out:
-        return False
-    try:
-        status = file.lstat()
-        if entry.describes(status):
-            return False
-        if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_BLOB_BYTES:
-            return True
-        content = file.read_bytes()
-    except OSError:
-        return True
-    # Whether git converts line ends depends on each clone's settings.
-    return all(object_id("blob", text, entry.blob) != entry.blob for text in (content, content.replace(b"\r\n", b"\n")))
 
 
 def staged_entries(repository: Repository) -> Entries:
     index = read_index(repository, ":/")
     if conflict := next((path for path, entry in index.items() if entry.in_conflict), None):
         raise BugrankError(f"{valid_text(conflict)} has a merge conflict. Resolve and stage it first.")
-    return {_raw(path): (entry.mode, entry.blob) for path, entry in index.items()}
+    return {encode_path(path): (entry.mode, entry.blob) for path, entry in index.items()}
 
 
-def work_tree_entries(scratch: Scratch) -> Entries:
-    """List the tracked files as they are now, and the untracked source. What differs is written to the scratch."""
-    repository, entries = scratch.repository, {}
+def work_tree_entries(scratch: Scratch, matters: Callable[[str], bool]) -> tuple[Entries, list[str]]:
+    """List the tracked files as they are now, and the untracked ones that matter. Also give `Edits.filtered`.
+
+    What differs from the index is written to the scratch.
+    """
+    repository, index = scratch.repository, read_index(scratch.repository, ":/")
     assert repository.work_tree
-    index: dict[str, Indexed | None] = dict.fromkeys(filter(is_source, untracked_paths(repository, ":/")))
-    index |= read_index(repository, ":/")
+    edits = _edits(repository, {path: entry for path, entry in index.items() if entry.is_file})
+    entries = {path: (entry.mode, entry.blob) for path, entry in index.items()}
+    for path in [*edits.changed, *filter(matters, untracked_paths(repository, ":/"))]:
+        mode, stored = entries.pop(path, (PLAIN_FILE, ""))
+        if blob := _written(scratch, repository.work_tree / path, stored):
+            entries[path] = mode, blob
     for path, entry in index.items():
-        is_elsewhere = entry is not None and not entry.is_checked_out
-        blob = entry.blob if entry and is_elsewhere else _blob_of(scratch, repository.work_tree / path, entry)
-        if blob:
-            entries[_raw(path)] = (entry.mode if entry else _PLAIN_MODE, blob)
-    return entries
+        if entry.mode == SUBMODULE:
+            entries[path] = SUBMODULE, _checked_out_commit(repository.work_tree / path) or entry.blob
+    return {encode_path(path): entry for path, entry in entries.items()}, edits.filtered
 
 
-def _blob_of(scratch: Scratch, file: Path, entry: Indexed | None) -> str | None:
-    try:
+def _edits(repository: Repository, files: Mapping[str, Indexed]) -> Edits:
+    assert repository.work_tree
+    changed, touched = set[str](), dict[str, int]()
+    for path, entry in files.items():
+        if not entry.is_watched:
+            continue
+        file = repository.work_tree / path
+        status = _status_of_plain_file(file)
+        if status and (status.st_mtime_ns, status.st_size) == (entry.time, entry.size):
+            continue
+        if status and _is_safe_to_read(file):
+            touched[path] = status.st_size
+        else:
+            changed.add(path)
+    git = Git(repository.work_tree, repository.refs.environment)
+    as_they_are = _blob_ids(git, touched, "--no-filters")
+    differing = [path for path in touched if as_they_are[path] != files[path].blob]
+    filtered = _under_filter(git, differing)
+    # Git's own conversions run no program: line ends, $Id$ and working-tree-encoding.
+    converted = _blob_ids(git, sorted(set(differing) - set(filtered)))
+    changed |= {path for path, blob in converted.items() if blob != files[path].blob}
+    # To git, too, another size proves an edit.
+    changed |= {path for path in filtered if touched[path] != files[path].size}
+    return Edits(changed, filtered)
+
+
+def _status_of_plain_file(file: Path) -> os.stat_result | None:
+    with contextlib.suppress(OSError):
         status = file.lstat()
-        # A link, in the path's last part or before, could lead anywhere.
-        if not stat.S_ISREG(status.st_mode):
-            return None
-        if entry and (entry.describes(status) or (status.st_size > MAX_BLOB_BYTES and not is_source(file.name))):
-            return entry.blob
-        if Path(os.path.realpath(file)) != file:
-            return None
+        return status if stat.S_ISREG(status.st_mode) else None
+    return None
+
+
+def _is_safe_to_read(file: Path) -> bool:
+    """A link in an earlier part of the path could lead anywhere."""
+    return Path(os.path.realpath(file)) == file and os.access(file, os.R_OK)
+
+
+def _blob_ids(git: Git, paths: Collection[str], *options: str) -> dict[str, str]:
+    if not paths:
+        return {}
+    asked = "".join(f"{c_quoted(encode_path(path))}\n" for path in paths).encode()
+    return dict(
+        zip(paths, git.run("hash-object", *options, "--stdin-paths", stdin=asked).decode().split(), strict=True)
+    )
+
+
+def _under_filter(git: Git, paths: list[str]) -> list[str]:
+    """Pick the paths that git would pass through a program before it stores them."""
+    if not paths:
+        return []
+    try:
+        keys = git.run("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
+    except GitError as error:
+        if error.detail.strip():
+            raise
+        return []  # there is no such key
+    filters = {key.removeprefix(b"filter.").rpartition(b".")[0] for key in keys.split(b"\0")}
+    answers = git.run("check-attr", "-z", "--stdin", "filter", stdin=b"\0".join(map(encode_path, paths))).split(b"\0")
+    return [path for path, name in zip(paths, answers[2::3], strict=True) if name in filters]
+
+
+def _written(scratch: Scratch, file: Path, stored: str) -> str | None:
+    """Give the blob of a file as it is now, or None if no plain file is there. `stored` is the index's blob."""
+    status = _status_of_plain_file(file)
+    if status is None or Path(os.path.realpath(file)) != file:
+        return None
+    if status.st_size > MAX_BLOB_BYTES and not is_source(file.name):
+        return scratch.write("blob", b"\0%d" % status.st_size)  # nothing reads it, so it only has to differ
+    try:
         with file.open("rb") as opened:
             content = opened.read(MAX_BLOB_BYTES + 1)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
     except OSError as error:
         raise BugrankError(f"cannot read {valid_text(file.name)}: {error.strerror}. Check its permissions.") from error
-    if entry and entry.blob == object_id("blob", content, like=entry.blob):
-        return entry.blob
     # Git may convert line ends as it stores a file. It did, if the stored version has none of Windows's.
-    if (
-        entry
-        and b"\r\n" in content
-        and b"\r\n" not in (dict(scratch.repository.read_blobs([entry.blob]))[entry.blob] or b"")
-    ):
+    if stored and b"\r\n" in content and b"\r\n" not in (scratch.repository.read_blob(stored) or b""):
         content = content.replace(b"\r\n", b"\n")
-    return scratch.write("blob", content)
+    return stored if stored and object_id("blob", content, like=stored) == stored else scratch.write("blob", content)
 
 
-def _raw(path: str) -> bytes:
-    return path.encode(errors="surrogateescape")
+def _checked_out_commit(submodule: Path) -> str | None:
+    with contextlib.suppress(BugrankError):
+        if os.path.lexists(submodule / ".git") and _is_safe_to_read(submodule):
+            return Repository(submodule).resolve(None)
+    return None
