@@ -5,6 +5,7 @@ import numpy as np
 from bugrank.common.wording import iso_time, valid_text
 from bugrank.documents.commits import CommitRow, CommitsDocument
 from bugrank.miners import fixes
+from bugrank.miners.history.filings import reasons_for_filings
 from bugrank.miners.history.history import MAX_FILES_IN_FIX, History
 from bugrank.miners.history.log import subject_of
 from bugrank.study.envelope import all_warnings, head
@@ -23,6 +24,9 @@ def commit_rows(history: History) -> list[CommitRow]:
     edits, messages = log.edits, log.messages
     files, marked = _by_commit(history, edits.commit, edits.path), _marked(history)
     reasons = fixes.explain_all(messages, history.settings.fix_pattern)
+    for commit, reason in reasons_for_filings(log).items():
+        if verdicts.filed[commit]:
+            reasons[commit] = valid_text(reason)
     is_fix = verdicts.is_fix.tolist()
     rows: list[CommitRow] = []
     for commit in reversed(range(len(log))):

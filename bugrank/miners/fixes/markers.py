@@ -19,12 +19,15 @@ class Marker(NamedTuple):
     reason: str
 
 
-_REVERT = Marker(True, "reverts a commit")
-_REVERT_OR_FIXUP = re.compile(r'(?P<revert>revert(?: "|(?:\([^)\n]{0,60}\))?!?:))|(?:fixup|squash|amend)! ')
+REVERT, PUT_BACK = Marker(True, "reverts a commit"), Marker(False, "puts a reverted change back")
+_REVERT = re.compile(r'revert(?: "|(?:\([^)\n]{0,60}\))?!?:)')
+_NESTED_REVERTS = re.compile(r"""(?:revert(?: of)?(?:\([^)\n]{0,60}\))?!?[: ]+["'`]?)+""")
+_REAPPLY = re.compile(r"""re-?apply(?: ["'`]|:)|re-?land\b|un-?revert\b""")
+_FIXUP = re.compile(r"(?:fixup|squash|amend)! ")
 _NOT_PRODUCT_SCOPE = re.compile(
     r"(?:dev-?)?deps(?:-dev)?|dependencies|docs?|documentation|readme|changelog|tests?|e2e|ci|lint|typos?|examples?"
 )
-_COSMETIC = re.compile(
+COSMETIC = re.compile(
     r"\b(?:typos?|spelling|misspell\w*|grammar|wording|readme|changelog|docs?|documentation|javadocs?|docstrings?)\b"
 )
 _ONLY_COSMETIC = re.compile(
@@ -99,12 +102,12 @@ def find_markers(texts: Sequence[str]) -> list[Marker | None]:
 
 def _find_marker(text: str, paragraph: str, is_foreign: bool) -> Marker | None:
     subject = paragraph.partition("\n")[0]
-    if text.startswith(("revert", "fixup", "squash", "amend")) and (opening := _REVERT_OR_FIXUP.match(text)):
-        return _REVERT if opening["revert"] else Marker(False, "amends an unfinished commit")
+    if text.startswith(("re", "un")) and (marker := revert_marker(text)):
+        return marker
+    if text.startswith(("fixup", "squash", "amend")) and _FIXUP.match(text):
+        return Marker(False, "amends an unfinished commit")
     if (typed := find_type(subject)) and (marker := _type_marker(typed, is_foreign)):
         return marker
-    if text[:6] == "revert" and "this reverts commit" in text:
-        return _REVERT
     clauses = read_clauses(paragraph) if is_foreign else []
     if clauses and (marker := _language_marker(clauses)):
         return marker
@@ -112,6 +115,17 @@ def _find_marker(text: str, paragraph: str, is_foreign: bool) -> Marker | None:
         return marker
     # All that the model could read of such a message is names from the code, and a squashed branch's "fix".
     return Marker(False, "no sign of a fix") if clauses and _is_in_another_script(subject) else None
+
+
+def revert_marker(text: str) -> Marker | None:
+    """Tell whether a normalised message takes a change back, or puts back one that was taken."""
+    if _REAPPLY.match(text):
+        return PUT_BACK
+    if not text.startswith("revert"):
+        return None
+    if (nested := _NESTED_REVERTS.match(text)) and (depth := len(re.findall(r"\brevert\b", nested[0]))) > 1:
+        return REVERT if depth % 2 else PUT_BACK
+    return REVERT if _REVERT.match(text) or "this reverts commit" in text else None
 
 
 def _upkeep_marker(subject: str) -> Marker | None:
@@ -128,7 +142,7 @@ def _upkeep_marker(subject: str) -> Marker | None:
 def _trailer_marker(text: str, subject: str) -> Marker | None:
     trailer = _find_trailer(text)
     # Many projects close every kind of issue with "Fixes", so the subject may cast doubt on it.
-    if trailer and not (_NEW_WORK.search(subject) or _COSMETIC.search(subject)):
+    if trailer and not (_NEW_WORK.search(subject) or COSMETIC.search(subject)):
         return Marker(True, f'says "{trailer}"')
     return None
 

@@ -20,8 +20,9 @@ from bugrank.miners.git.blobs import ContentReader
 from bugrank.miners.git.diffs import RENAME_LIMIT
 from bugrank.miners.git.graph import MAX_MESSAGE_BYTES, first_parents
 from bugrank.miners.git.repository import UNSHALLOW, Repository
-from bugrank.miners.history.bots import find_chores
+from bugrank.miners.history.bots import AuthorKind, find_chores
 from bugrank.miners.history.clock import MAX_LAST_GAP, main_line_clock, overdue_since, work_times
+from bugrank.miners.history.filings import commits_with_missing_entries
 from bugrank.miners.history.identity import NO_FILE, Lineage, landing_rows
 from bugrank.miners.history.log import MESSAGE_CUT, RENAMES_LOST, Log
 from bugrank.miners.history.people import People, identify
@@ -184,6 +185,9 @@ class History:
 
             from_issues = self.links.verdicts(self.now, BugRules(**self.settings.bug_rules), among=range(len(self.log)))
         chores = find_chores(self.log, self.people.kind)
+        # A bot that carries a fix to another branch brings its changelog entry along.
+        filed_fixes = self.log.filings.commit[self.log.filings.is_fix]
+        chores[filed_fixes] &= self.people.kind[self.log.commits.author[filed_fixes]] != AuthorKind.UNKNOWN_BOT
         return decide(self.log, chores, self.is_ignored, self.lineage.copies, from_issues, self.settings)
 
     @cached_property
@@ -263,6 +267,11 @@ class History:
             found.append(
                 f"the clone lacks versions of {count(sources, 'source file')}, so their sizes and edited renames "
                 "are unknown. A clone without --filter ranks better."
+            )
+        if self.log.missing_blobs and (unread := commits_with_missing_entries(self.log)):
+            found.append(
+                f"the clone lacks what {count(unread, 'commit')} wrote in a changelog, so only the message says "
+                "which of them are fixes. Use a clone made without --filter."
             )
         for rows, limit in (
             (commits.flags & RENAMES_LOST, f"more than {RENAME_LIMIT:,} files moved and changed: renames may be lost"),

@@ -80,9 +80,24 @@ class Edits:
 
 
 @dataclass(frozen=True)
+class Filings:
+    """A row for each commit of which a changelog says whether it is a fix, in landing order."""
+
+    commit: np.ndarray
+    is_fix: np.ndarray
+    says: np.ndarray  # the heading or the kind, in UTF-8
+    path: np.ndarray  # of the changelog or the fragment
+    added_by: np.ndarray  # the commit that added the entry: this one, or another of its landing
+
+
+NO_FILINGS = Filings(*(np.zeros(0, dtype) for dtype in (np.int32, bool, bytes, np.int32, np.int32)))
+
+
+@dataclass(frozen=True)
 class Log:
     commits: Commits
     edits: Edits
+    filings: Filings
     message_text: np.ndarray
     paths: list[str]
     authors: list[str]
@@ -123,14 +138,14 @@ class Log:
         commits = take(self.commits, slice(row + 1))
         paths = 1 + max(edits.old_path.max(initial=NO_PATH), edits.new_path.max(initial=NO_PATH))
         text = self.message_text[: commits.message_length.sum()]
-        return Log(
-            commits, edits, text, self.paths[:paths], self.authors[: commits.author.max() + 1], self.missing_blobs
-        )
+        filings = take(self.filings, slice(np.searchsorted(self.filings.commit, row, side="right")))
+        authors = self.authors[: commits.author.max() + 1]
+        return Log(commits, edits, filings, text, self.paths[:paths], authors, self.missing_blobs)
 
     def to_parts(self) -> Iterator[bytes | memoryview]:
         """Yield the columns in NumPy's file format, for `from_bytes`. None is copied."""
         names = map(_pack, (self.paths, self.authors, self.missing_blobs))
-        for column in [*columns(self.commits), *columns(self.edits), self.message_text, *names]:
+        for column in [*columns(self.commits), *columns(self.edits), *columns(self.filings), self.message_text, *names]:
             header = io.BytesIO()
             npy.write_array_header_1_0(header, npy.header_data_from_array_1_0(column))
             yield header.getvalue()
@@ -144,8 +159,9 @@ class Log:
             return [np.load(buffer, allow_pickle=False) for _ in range(count)]
 
         commits, edits = Commits(*load(len(fields(Commits)))), Edits(*load(len(fields(Edits))))
+        filings = Filings(*load(len(fields(Filings))))
         text, paths, authors, missing = load(4)
-        return cls(commits, edits, text, _unpack(paths), _unpack(authors), _unpack(missing))
+        return cls(commits, edits, filings, text, _unpack(paths), _unpack(authors), _unpack(missing))
 
 
 def columns(table: Any) -> list[np.ndarray]:

@@ -9,7 +9,7 @@ from bugrank.miners import fixes
 from bugrank.miners.git.diffs import ABSENT, NEW, OLD, Diffs, Numbering, change_type
 from bugrank.miners.git.graph import MAX_MESSAGE_BYTES, CommitBatch, in_landing_order
 from bugrank.miners.git.repository import decode_path
-from bugrank.miners.history.log import MESSAGE_CUT, NO_PATH, RENAMES_LOST, Commits, Edits, Log, concatenate
+from bugrank.miners.history.log import MESSAGE_CUT, NO_FILINGS, NO_PATH, RENAMES_LOST, Commits, Edits, Log, concatenate
 
 _LISTED = np.dtype(
     [
@@ -159,6 +159,7 @@ class LogBuilder:
         return Log(
             concatenate([kept.commits, commits]) if kept else commits,
             concatenate([kept.edits, edits]) if kept else edits,
+            kept.filings if kept else NO_FILINGS,
             np.frombuffer(self._text, np.uint8),
             paths=[*(kept.paths if kept else []), *paths],
             authors=[*(kept.authors if kept else []), *authors],

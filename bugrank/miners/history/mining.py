@@ -13,6 +13,7 @@ from bugrank.extractors.cores import usable_cores
 from bugrank.miners.git.diffs import Diffs, Pair, read_diffs
 from bugrank.miners.git.graph import LARGEST_BATCH, CommitBatch, newest_on_main_line, read_commits
 from bugrank.miners.git.repository import Repository
+from bugrank.miners.history.filings import with_filings
 from bugrank.miners.history.log import Log
 from bugrank.miners.history.log_builder import LogBuilder
 
@@ -59,7 +60,8 @@ def mine(
             pool.shutdown(wait=False, cancel_futures=True)
             repository.objects.stop()
             raise
-    return builder.finish()
+    progress("Reading changelogs")
+    return with_filings(repository, builder.finish(), first=len(kept) if kept else 0)
 
 
 def _still_valid(repository: Repository, head: str, earlier: Log) -> Log | None:

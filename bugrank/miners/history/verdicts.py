@@ -1,4 +1,6 @@
-"""Which commits are fixes. The user's corrections beat the tracker, which beats the message."""
+"""Which commits are fixes. From the strongest: the user's corrections, the tracker, the user's pattern, the
+changelog, the message.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bugrank.common.settings import Settings
+from bugrank.miners.fixes.markers import PUT_BACK
+from bugrank.miners.fixes.pattern import find_matches
 from bugrank.miners.history.log import Log
+from bugrank.miners.history.reverts import find_put_back
 
 if TYPE_CHECKING:
     from bugrank.miners.trackers import IssueVerdict
@@ -23,14 +28,21 @@ class Verdicts:
 
     chance: np.ndarray
     confirmed: np.ndarray  # settled by the tracker or the user, either way
+    filed: np.ndarray  # settled by the changelog, either way
+    puts_back: np.ndarray  # it reverts a revert
     reported: np.ndarray  # when its bug was filed, or NEVER
     set_aside: np.ndarray  # nobody's work: a chore, an ignored revision, or a copy of a commit that landed earlier
     repeats_fix: np.ndarray  # a copy of a fix
-    reasons: dict[int, str]  # where something other than the message decided
+    reasons: dict[int, str]  # where neither the message nor the changelog decided
 
     @property
     def is_fix(self) -> np.ndarray:
         return self.chance >= 0.5
+
+    @property
+    def is_settled(self) -> np.ndarray:
+        """Whether the verdict stands, whatever else the message says."""
+        return self.confirmed | self.filed | self.puts_back | self.set_aside
 
 
 def decide(
@@ -41,9 +53,9 @@ def decide(
     from_issues: Mapping[int, IssueVerdict],
     settings: Settings,
 ) -> Verdicts:
-    chance = log.commits.fix_chance.copy()
+    chance, filed, puts_back = _without_issues(log, settings.fix_pattern)
     confirmed, reported = np.zeros(len(log), bool), np.full(len(log), NEVER)
-    reasons = {}
+    reasons = dict.fromkeys(np.flatnonzero(puts_back & ~filed).tolist(), PUT_BACK.reason)
     for row, verdict in from_issues.items():
         chance[row], confirmed[row], reasons[row] = verdict.fix, True, verdict.reason
         if verdict.reported is not None:
@@ -64,7 +76,22 @@ def decide(
         if not (only_copy_is_fix or corrected[copy] or by_bot[first]):
             chance[copy], set_aside[copy], repeats_fix[copy] = 0, True, chance[first] >= 0.5
             reasons[copy] = f"a copy of {log.commits.sha[first].decode()[:10]}, which is counted"
-    return Verdicts(chance, confirmed, reported, set_aside, repeats_fix, reasons)
+    filed &= ~(confirmed | set_aside)
+    return Verdicts(chance, confirmed, filed, puts_back, reported, set_aside, repeats_fix, reasons)
+
+
+def _without_issues(log: Log, pattern: str | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give each commit's chance, whether the changelog decided that, and whether the commit puts a change back."""
+    chance = log.commits.fix_chance.copy()
+    filed, puts_back = np.zeros(len(log), bool), np.zeros(len(log), bool)
+    puts_back[find_put_back(log)], filed[log.filings.commit] = True, True
+    chance[puts_back] = 0
+    chance[log.filings.commit] = log.filings.is_fix
+    if pattern:
+        overruled = np.flatnonzero((log.commits.fix_chance == 1) & (chance == 0))
+        matching = overruled[list(find_matches(pattern, [log.messages[row] for row in overruled.tolist()]))]
+        chance[matching], filed[matching], puts_back[matching] = 1, False, False
+    return chance, filed, puts_back
 
 
 def _rows_of(log: Log, ids: Sequence[str]) -> list[int]:
@@ -78,18 +105,22 @@ def _rows_of(log: Log, ids: Sequence[str]) -> list[int]:
 def credit_fixes(log: Log, verdicts: Verdicts, changes_product: np.ndarray) -> np.ndarray:
     """For each commit, the fix that its changes belong to, or -1.
 
-    That is the commit itself, or a merge that says "fix" over a branch in which no commit does. A merge that
-    is confirmed to be no fix takes back its branch's own: those mended work that had not landed yet.
+    That is the commit itself, or a merge that says "fix" over a branch in which no commit does. The commits of a
+    branch that shares one changelog entry are one fix too. A merge that is confirmed to be no fix takes back its
+    branch's own: those mended work that had not landed yet.
     """
     commits, is_fix = log.commits, verdicts.is_fix
     fix_of = np.where(is_fix & ~commits.is_merge, np.arange(len(log), dtype=np.int32), -1)
-    open_to_credit = ~verdicts.confirmed & ~commits.is_merge & ~verdicts.set_aside
-    merges = np.flatnonzero(commits.is_merge & (is_fix | verdicts.confirmed))
-    for merge in merges.tolist():
+    open_to_credit = ~(verdicts.confirmed | commits.is_merge | verdicts.set_aside)
+    # A merge's message does not beat the changelog.
+    open_to_message = open_to_credit & (is_fix | ~verdicts.is_settled)
+    work_before = np.append(0, np.cumsum(changes_product))
+    has_many_commits = work_before[:-1] - work_before[np.arange(len(log)) - commits.brought] > 1
+    merges = commits.is_merge & np.where(verdicts.filed, is_fix & has_many_commits, is_fix | verdicts.confirmed)
+    for merge in np.flatnonzero(merges).tolist():
         branch = slice(merge - commits.brought[merge], merge)
-        has_own_fix = (changes_product[branch] & (fix_of[branch] >= 0) | verdicts.repeats_fix[branch]).any()
-        if not is_fix[merge]:
-            fix_of[branch][open_to_credit[branch]] = -1
-        elif verdicts.confirmed[merge] or not has_own_fix:
-            fix_of[branch][open_to_credit[branch]] = merge
+        if verdicts.confirmed[merge] or verdicts.filed[merge]:
+            fix_of[branch][open_to_credit[branch]] = merge if is_fix[merge] else -1
+        elif not (changes_product[branch] & (fix_of[branch] >= 0) | verdicts.repeats_fix[branch]).any():
+            fix_of[branch][open_to_message[branch]] = merge
     return fix_of

@@ -42,13 +42,13 @@ class Fixes:
 
     @cached_property
     def fix_of(self) -> np.ndarray:
-        """As History.fix_of, but to name a cause makes a commit a fix, unless the user or the tracker says no."""
+        """As History.fix_of, but to name a cause makes a commit a fix, unless more than its message says no."""
         history, commits = self.history, self.history.log.commits
         if self.all_after is not None:
             rows = np.arange(len(history.log))
             return np.where((rows > self.all_after) & ~commits.is_merge, rows, -1)
         naming = np.array(list(self.named), int)
-        naming = naming[~(history.verdicts.confirmed | history.verdicts.set_aside | commits.is_merge)[naming]]
+        naming = naming[~(history.verdicts.is_settled | commits.is_merge)[naming]]
         fix_of = history.fix_of.copy()
         fix_of[naming] = naming
         for fix in self.asked:

@@ -93,6 +93,16 @@ MARKED = [
     ("Merge branch 'topic'\n\nFixes #1", 1, 'says "fixes #1"'),
     ("Merge pull request #3 from x/y\n\nfeat: x", 0, 'type "feat"'),
     ('Revert "Add a cache"', 1, "reverts a commit"),
+    ('Revert "Revert "Add a cache""', 0, "puts a reverted change back"),
+    ('Revert "Revert "Add a cache" (#2)" (#3)', 0, "puts a reverted change back"),
+    ('revert: "revert: feat: add a cache"', 0, "puts a reverted change back"),
+    ('Merge pull request #3 from a/revert-2\n\nRevert "Revert "Add a cache""', 0, "puts a reverted change back"),
+    ('Reapply "Add a cache"\n\nThis reverts commit 54a4f02.', 0, "puts a reverted change back"),
+    ("Reland: add a cache, with the crash fixed", 0, "puts a reverted change back"),
+    ('Revert "Revert "Revert "Add a cache"""', 1, "reverts a commit"),
+    ('Revert "Reapply "Add a cache""', 1, "reverts a commit"),
+    ('Revert "Reverting is now possible"', 1, "reverts a commit"),
+    ("fix: reapply the filter after a resize", 1, 'type "fix"'),
     ("Revert the cache\n\nThis reverts commit 54a4f02.", 1, "reverts a commit"),
 ]
 

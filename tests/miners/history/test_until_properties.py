@@ -1,3 +1,5 @@
+from dataclasses import fields
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +14,8 @@ def known_to(history):
     timeline = file_timeline(history)
     columns = {
         **vars(commits),
-        **vars(edits),
+        **{field.name: getattr(edits, field.name) for field in fields(edits)},
+        **{f"filings.{name}": column for name, column in vars(history.log.filings).items()},
         "files": history.files,
         "clock": history.clock,
         "worked": history.worked,

@@ -102,3 +102,19 @@ def test_mailmap_joins_a_persons_addresses():
     assert people.person.tolist() == [0, 0, 0, 1, 2, 3]
     assert people.names[0] == "Ada L"
     assert people.is_bot.tolist() == [False] * 5 + [True]
+
+
+@pytest.mark.parametrize(
+    "subject", ['Revert "Revert "Add X""', 'Reapply "Add X"', 'Revert "Take X out"', "Fix X back in"]
+)
+def test_putting_a_change_back_is_no_fix(repo, subject):
+    repo.edit("Start", "a.py")
+    without = repo.files["a.py"]
+    added = repo.sha(repo.edit("Add X", "a.py"))
+    with_x = repo.files["a.py"]
+    revert = repo.sha(repo.commit(f'Revert "Add X"\n\nThis reverts commit {added}.', {"a.py": without}))
+    back = repo.sha(repo.commit(f"{subject}\n\nThis reverts commit {revert}.", {"a.py": with_x}))
+    again = repo.sha(repo.commit(f"Revert X again\n\nThis reverts commit {back}.", {"a.py": without}))
+    rows = {row["sha"]: row for row in run_json("commits", repo.path)["commits"]}
+    assert (rows[back]["fix"], rows[back]["reason"]) == (False, "puts a reverted change back")
+    assert [row["sha"] for row in run_json("causes", repo.path)["fixes"]] == [again, revert]
