@@ -92,12 +92,6 @@ def read_code(text: bytes, dialect: Dialect, open_before: int = CLOSED) -> Code:
     return Code(lines, open_after)
 
 
-def signed_lines(content: bytes, dialect: Dialect) -> bytes:
-    """Drop the lines without code. Sign-offs store a hash of the result, so it must never change for the same bytes."""
-    code = read_code(content, dialect).lines
-    return b"\n".join(line for line, kept in zip(content.split(b"\n"), code, strict=True) if kept)
-
-
 def is_code(line: bytes, dialect: Dialect) -> bool:
     """Judge a line by itself, where the text above it is unknown."""
     inside_block = "/*" in dialect.comments and (line.strip() + b" ").startswith((b"* ", b"*/"))
