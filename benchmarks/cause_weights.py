@@ -29,9 +29,10 @@ HALF_LIFE = 3 * 365 * DAY
 
 def stated_causes(causes: Causes) -> dict[int, set[int]]:
     """List the causes that each fix of product source names, but for reverts."""
-    named = causes.fixes.named
+    named, log = causes.fixes.named, causes.authorship.history.log
     stated = {
-        fix: {each.cause for each in named.get(fix, []) if each.how != "revert"} for fix in causes.fixes.of_product
+        fix: {commit for each in named.get(fix, []) if each.how != "revert" for commit in each.commits(log)}
+        for fix in causes.fixes.of_product
     }
     return {int(fix): commits for fix, commits in stated.items() if commits}
 

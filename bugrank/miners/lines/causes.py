@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bugrank.common.weights import read_weights
+from bugrank.extractors.pairs import rows_with
 from bugrank.miners.history.history import History
 from bugrank.miners.history.roles import Role
 from bugrank.miners.lines.authorship import Authorship
@@ -111,5 +112,14 @@ class Causes:
         """The same, but a named cause beats a traced one."""
         cause, confidence = (values.copy() for values in self.best_traced)
         for fix in np.intersect1d(self.fixes.of_product, list(self.fixes.named)).astype(int).tolist():
-            cause[fix], confidence[fix] = self.fixes.named[fix][0].cause, 1
+            cause[fix], confidence[fix] = self._likeliest_of(self.fixes.named[fix][0], fix), 1
         return cause, confidence
+
+    def _likeliest_of(self, named: Named, fix: int) -> int:
+        """Choose among the commits of a merge that is named: by the tracing, or else the widest."""
+        history = self.authorship.history
+        if len(commits := named.commits(history.log)) == 1:
+            return commits[0]
+        own = rows_with(self.suspects.fix, fix)
+        traced = dict(zip(self.suspects.commit[own].tolist(), self.confidence[own].tolist(), strict=True))
+        return max(commits, key=lambda commit: (traced.get(commit, 0), history.spread[commit]))
