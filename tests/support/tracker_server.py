@@ -90,8 +90,8 @@ class TrackerServer:
         return {
             "github": {"GITHUB_TOKEN": TOKEN, "GH_HOST": self.url.removeprefix("http://")},
             "gitlab": {"GITLAB_TOKEN": TOKEN, "GITLAB_HOST": self.url},
-            "jira-cloud": {"JIRA_API_TOKEN": TOKEN, "JIRA_EMAIL": EMAIL},
-            "jira-dc": {"JIRA_API_TOKEN": TOKEN},
+            "jira-cloud": {"JIRA_API_TOKEN": TOKEN, "JIRA_EMAIL": EMAIL, "JIRA_URL": self.url},
+            "jira-dc": {"JIRA_API_TOKEN": TOKEN, "JIRA_URL": self.url},
         }[self.kind]
 
     @property

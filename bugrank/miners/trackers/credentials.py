@@ -27,11 +27,11 @@ class Credentials:
     withheld: bool = False
 
 
-def credentials_for(tracker: Tracker, all_trackers: Sequence[Tracker]) -> Credentials:
+def credentials_for(tracker: Tracker) -> Credentials:
     usual = _TOKENS[tracker.kind]
     site = f"{tracker.api.partition('://')[0]}://{host_of(tracker.api)}"
     naming = f"{_HOST_VARIABLE[tracker.kind]}={site.removeprefix('https://') if tracker.kind == 'github' else site}"
-    allowed = _allowed_variables(tracker, all_trackers)
+    allowed = _allowed_variables(tracker)
     if variable := _first_set(allowed):
         token = os.environ[variable].strip()
         if not (token.isascii() and token.isprintable()):
@@ -48,24 +48,22 @@ def credentials_for(tracker: Tracker, all_trackers: Sequence[Tracker]) -> Creden
     return Credentials(f"Check the address. No token was sent: set {wanted}{extra}{also}.")
 
 
-def _allowed_variables(tracker: Tracker, all_trackers: Sequence[Tracker]) -> tuple[str, ...]:
+def _allowed_variables(tracker: Tracker) -> tuple[str, ...]:
+    """A token goes to its own public service, or to a server that a variable names. A source alone never gets one."""
     host, usual = host_of(tracker.api), _TOKENS[tracker.kind]
     servers = named_servers(tracker.kind)
     named = [url for url in servers.values() if host_of(url) == host]
     in_clear = tracker.api.startswith("http://") and not is_loopback(tracker.api)
     if in_clear and not any(url.startswith("http://") for url in named):
         return ()
-    private = {host_of(other.api) for other in all_trackers if other.kind == tracker.kind} - {"github.com"}
-    # A token without a home of its own goes to the user's server only while there is no doubt which that is.
-    only_candidate = private == {host} and all(host_of(url) == "github.com" for url in servers.values())
     if tracker.kind == "jira":
-        return usual if named or only_candidate else ()
+        return usual if named else ()
     if tracker.kind == "gitlab":
         return usual if named or (host == "gitlab.com" and not servers) else ()
     if host == "github.com":
         # In Actions on an Enterprise server, GITHUB_TOKEN belongs to that server.
         return usual if host_of(servers.get("GITHUB_API_URL", host)) == host else ("GH_TOKEN",)
-    return _ENTERPRISE_TOKENS + usual if named else _ENTERPRISE_TOKENS if only_candidate else ()
+    return _ENTERPRISE_TOKENS + usual if named else ()
 
 
 def _first_set(variables: Sequence[str]) -> str:

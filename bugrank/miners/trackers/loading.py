@@ -35,7 +35,7 @@ def load_issues(
     for name, tracker in trackers.items():
         from bugrank.miners.trackers.sync import sync
 
-        exports[name] = sync(tracker, credentials_for(tracker, list(trackers.values())), store, progress)
+        exports[name] = sync(tracker, credentials_for(tracker), store, progress)
     return _combine([exports[name] for name in names])
 
 

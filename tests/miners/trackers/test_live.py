@@ -226,10 +226,18 @@ def test_several_processes_share_a_store(tmp_path):
         assert len(load_issues([server.source], store=tmp_path).issues) == 60
 
 
-@pytest.mark.parametrize("kind", ["github", "gitlab"])
-def test_an_unnamed_server_gets_no_token_and_the_message_says_what_to_set(kind, set_variables, tmp_path):
+@pytest.mark.parametrize(
+    ("kind", "variable"),
+    [
+        ("github", "GITHUB_TOKEN"),
+        ("github", "GH_ENTERPRISE_TOKEN"),
+        ("gitlab", "GITLAB_TOKEN"),
+        ("jira-dc", "JIRA_API_TOKEN"),
+    ],
+)
+def test_an_unnamed_server_gets_no_token_and_the_message_says_what_to_set(kind, variable, set_variables, tmp_path):
     with TrackerServer(kind, tickets(4)) as server:
-        set_variables({f"{kind.upper()}_TOKEN": TOKEN})
+        set_variables({variable: TOKEN})
         assert "Only the public issues" in load_issues([server.source], store=tmp_path).warnings[0]
         server.private = True
         with pytest.raises(BugrankError, match=r"_TOKEN was not sent") as refusal:
@@ -287,9 +295,10 @@ def test_a_renamed_project_stays_one_project(tmp_path):
 
 
 def test_jira_cloud_needs_an_address_with_its_token(set_variables):
-    set_variables({"JIRA_API_TOKEN": TOKEN})
-    with TrackerServer("jira-cloud") as server, pytest.raises(BugrankError, match="Set JIRA_EMAIL"):
-        load_issues([server.source])
+    with TrackerServer("jira-cloud") as server:
+        set_variables({"JIRA_API_TOKEN": TOKEN, "JIRA_URL": server.url})
+        with pytest.raises(BugrankError, match="Set JIRA_EMAIL"):
+            load_issues([server.source])
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,13 @@ def test_a_bad_source_gets_one_message_without_its_secret(source):
         ("https://github.com/a/b", {"GITHUB_TOKEN": "t", "GITHUB_API_URL": "https://example.com/api/v3"}, ""),
         ("github:https://example.com/a/b", {"GITHUB_TOKEN": "t"}, ""),
         ("github:https://github.com.example.com/a/b", {"GITHUB_TOKEN": "t"}, ""),
-        ("github:https://example.com/a/b", {"GH_TOKEN": "t", "GH_ENTERPRISE_TOKEN": "e"}, "e"),
+        ("github:https://example.com/a/b", {"GH_TOKEN": "t", "GH_ENTERPRISE_TOKEN": "e"}, ""),
+        ("github:https://example.com/a/b", {"GH_ENTERPRISE_TOKEN": "e", "GH_HOST": "github.com"}, ""),
+        (
+            "github:https://example.com/a/b",
+            {"GH_TOKEN": "t", "GH_ENTERPRISE_TOKEN": "e", "GH_HOST": "example.com"},
+            "e",
+        ),
         ("github:https://example.com/a/b", {"GH_TOKEN": "t", "GH_HOST": "example.com"}, "t"),
         ("github:https://example.com:8443/a/b", {"GH_TOKEN": "t", "GH_HOST": "example.com"}, ""),
         ("github:https://example.org/a/b", {"GH_ENTERPRISE_TOKEN": "e", "GH_HOST": "example.com"}, ""),
@@ -97,7 +103,8 @@ def test_a_bad_source_gets_one_message_without_its_secret(source):
         ("gitlab:a/b", {"GITLAB_TOKEN": "t", "GITHUB_TOKEN": "g"}, "t"),
         ("https://gitlab.com/a/b", {"GITLAB_TOKEN": "t", "CI_SERVER_URL": "https://example.com"}, ""),
         ("gitlab:a/b", {"GITLAB_TOKEN": "t", "CI_SERVER_URL": "https://example.com"}, "t"),
-        ("jira:https://example.com/A", {"JIRA_API_TOKEN": "t"}, "t"),
+        ("jira:https://example.com/A", {"JIRA_API_TOKEN": "t"}, ""),
+        ("jira:https://example.com/A", {"JIRA_API_TOKEN": "t", "JIRA_URL": "example.com"}, "t"),
         ("jira:https://example.org/A", {"JIRA_API_TOKEN": "t", "JIRA_URL": "https://example.com"}, ""),
         ("jira:http://example.com/A", {"JIRA_API_TOKEN": "t"}, ""),
         ("jira:http://example.com/A", {"JIRA_API_TOKEN": "t", "JIRA_URL": "http://example.com"}, "t"),
@@ -105,20 +112,13 @@ def test_a_bad_source_gets_one_message_without_its_secret(source):
 )
 def test_which_server_gets_which_token(source, variables, token, set_variables):
     set_variables(variables)
-    tracker = parse_source(source)
-    assert credentials_for(tracker, [tracker]).token == token
-
-
-def test_one_jira_token_does_not_go_to_two_sites(set_variables):
-    set_variables({"JIRA_API_TOKEN": "t"})
-    trackers = [parse_source(f"jira:https://example.{end}/A") for end in ("com", "org")]
-    assert [credentials_for(tracker, trackers).token for tracker in trackers] == ["", ""]
+    assert credentials_for(parse_source(source)).token == token
 
 
 def test_a_malformed_token_is_not_shown(set_variables):
     set_variables({"GITHUB_TOKEN": "hunter2\nmore"})
     with pytest.raises(BugrankError, match="GITHUB_TOKEN holds a line break") as error:
-        credentials_for(GITHUB, [GITHUB])
+        credentials_for(GITHUB)
     assert "hunter2" not in str(error.value)
 
 
