@@ -57,7 +57,6 @@ _PAGES = {
         "#lines-{line}",
         "#lines-{line}:{end_line}",
         "/commits/{sha}",
-        issue="/issues/{number}",
     ),
     "bitbucket-server": _Pages("/browse/{path}?at={revision}", "#{line}", "#{line}-{end_line}", "/commits/{sha}"),
 }

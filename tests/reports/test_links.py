@@ -23,7 +23,7 @@ GITHUB = Links(site_of_url("git@github.com:team/shop"), "abc")
     [
         ("github.com", "/blob/abc/a%20b.py#L3-L9", "/commit/def", "/issues/7"),
         ("gitlab.com", "/-/blob/abc/a%20b.py#L3-9", "/-/commit/def", "/-/issues/7"),
-        ("bitbucket.org", "/src/abc/a%20b.py#lines-3:9", "/commits/def", "/issues/7"),
+        ("bitbucket.org", "/src/abc/a%20b.py#lines-3:9", "/commits/def", None),
         ("codeberg.org", "/src/commit/abc/a%20b.py#L3-L9", "/commit/def", "/issues/7"),
         ("bitbucket.example.com", "/browse/a%20b.py?at=abc#3-9", "/commits/def", None),
     ],

@@ -64,6 +64,8 @@ def site_of_url(url: str, forge: str | None = None) -> Site | None:
     if public := _PUBLIC_HOST.fullmatch(host):
         scheme, host, port = "https", public[1], None
     over_http = scheme in ("http", "https")
+    if not over_http and host.count(".") > 1:  # as in ssh.gitlab.gnome.org, which has no pages
+        host = re.sub(r"^(?:alt)?ssh\.", "", host)
     forge = next((name for name, pattern in _FORGE_BY_HOST.items() if pattern.search(host)), forge)
     is_ssh_alias = not over_http and "." not in host
     if forge is None or is_ssh_alias or "/" not in path:

@@ -22,6 +22,7 @@ def site_of(path, **options):
         ("git://github.example.com/team/shop", "github", "https://github.example.com/team/shop"),
         ("git@gitlab.com:a/b/shop.git", "gitlab", "https://gitlab.com/a/b/shop"),
         ("ssh://git@gitlab.example.com:2222/a/shop.git", "gitlab", "https://gitlab.example.com/a/shop"),
+        ("git@ssh.gitlab.gnome.org:GNOME/shop.git", "gitlab", "https://gitlab.gnome.org/GNOME/shop"),
         ("http://gitlab.example.com:8080/a/shop.git", "gitlab", "http://gitlab.example.com:8080/a/shop"),
         ("https://ada@bitbucket.org/team/shop.git", "bitbucket", "https://bitbucket.org/team/shop"),
         (
