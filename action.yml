@@ -94,6 +94,9 @@ runs:
         REPO: ${{ inputs.path }}
         BASE: ${{ inputs.base }}
         TARGET: ${{ github.event.pull_request.base.ref || github.event.merge_group.base_ref }}
+        ENTRY_AHEAD: ${{ github.event.merge_group.base_sha }}
+        EVENT: ${{ github.event_name }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
         FROM: ${{ inputs.from }}
         TOP: ${{ inputs.top }}
         ADVISORY: ${{ inputs.advisory }}
@@ -114,7 +117,8 @@ runs:
         esac
         if [ "$COMMAND" != scan ]; then add --from= "$FROM"; fi
         if [ "$COMMAND" = gate ] || [ "$COMMAND" = review ]; then
-          add --base= "${BASE:-${TARGET:+origin/${TARGET#refs/heads/}}}"
+          # A merge queue's group also holds the entries ahead of it, and each of those has a run of its own.
+          add --base= "${BASE:-${ENTRY_AHEAD:-${TARGET:+origin/${TARGET#refs/heads/}}}}"
           add --coverage= "$COVERAGE"
         fi
         case "$COMMAND" in
@@ -146,6 +150,12 @@ runs:
           folder=${folder%/*}
         done
         export GIT_CONFIG_GLOBAL="$config"
+        # Under this event, actions/checkout takes the default branch unless it is told otherwise.
+        if [ "${EVENT:-$GITHUB_EVENT_NAME}" = pull_request_target ] && [[ $COMMAND == gate || $COMMAND == review ]]; then
+          if ! git -C "$REPO" merge-base --is-ancestor "$PULL_REQUEST_HEAD" HEAD 2> /dev/null; then
+            refuse "The checkout does not hold the pull request's head, so nothing of it would be judged. For actions/checkout, set ref to github.event.pull_request.head.sha, and \`fetch-depth: 0\`."
+          fi
+        fi
         code=0
         "$PYTHON" -P -m bugrank "${args[@]}" -- "$REPO" || code=$?
         echo "exit-code=$code" >> "$GITHUB_OUTPUT"

@@ -22,12 +22,10 @@ STEPS = {step.get("id"): step for step in ACTION["runs"]["steps"]}
 def run_step(name, workspace, temp, context, **variables):
     """Returns the finished process and the step's outputs."""
     defaults = {f"inputs.{name}": field["default"] for name, field in ACTION["inputs"].items()}
-    unset = {"github.event.pull_request.base.ref": "", "github.event.merge_group.base_ref": ""}
-    unset["steps.install.outputs.libraries"] = ""
-    known = defaults | unset | {"runner.temp": str(temp)} | context
+    known = defaults | {"runner.temp": str(temp)} | context
 
     def value(found):
-        return next(filter(None, (known[name.strip()] for name in found[1].split("||"))), "")
+        return next(filter(None, (known.get(name.strip()) for name in found[1].split("||"))), "")
 
     (temp / "output").write_text("")
     (temp / "step.sh").write_text(STEPS[name]["run"])
@@ -124,6 +122,32 @@ def test_a_pull_request_is_reviewed_and_gated_as_a_change(repo, tmp_path):
         assert outputs == {"exit-code": code} and "src/large.py" in done.stdout, done.stderr
         assert (tmp_path / "bugrank-report.md").read_text() == (tmp_path / "summary").read_text()
     assert "src/large.py" in (tmp_path / "bugrank-report.md").read_text()
+
+
+@pytest.mark.parametrize("command", ["gate", "review"])
+def test_under_pull_request_target_the_pull_request_must_be_checked_out(repo, tmp_path, command):
+    repo.switch("topic")
+    head = repo.sha(repo.commit("Add", {"src/large.py": module("large")}))
+    git(tmp_path, "clone", "-q", str(repo.path), "clone")
+    event = {"github.event_name": "pull_request_target"}
+    event |= {"github.event.pull_request.base.ref": "main", "github.event.pull_request.head.sha": head}
+    done, outputs = run_action(tmp_path / "clone", tmp_path, event, command=command)
+    assert (done.returncode, outputs) == (2, {"exit-code": "2"}) and "pull_request.head.sha" in done.stdout
+    for checkout in (["merge", "--no-ff", head], ["checkout", head]):
+        git(tmp_path / "clone", *checkout)
+        done, outputs = run_action(tmp_path / "clone", tmp_path, event, command=command)
+        assert outputs == {"exit-code": str(int(command == "gate"))} and "src/large.py" in done.stdout
+
+
+@pytest.mark.parametrize(("functions", "code"), [(1, "0"), (40, "1")])
+def test_in_a_merge_queue_an_entry_is_compared_with_the_one_ahead(repo, tmp_path, functions, code):
+    repo.switch("queue")
+    ahead = repo.sha(repo.commit("Add (#1)", {"src/ahead.py": module("ahead")}))
+    repo.commit("Add (#2)", {"src/own.py": module("own", functions)})
+    git(tmp_path, "clone", "-q", "--branch", "queue", str(repo.path), "clone")
+    event = {"github.event.merge_group.base_ref": "refs/heads/main", "github.event.merge_group.base_sha": ahead}
+    done, outputs = run_action(tmp_path / "clone", tmp_path, event)
+    assert outputs == {"exit-code": code} and "ahead.py" not in done.stdout
 
 
 def test_the_policy_comes_from_its_input_or_else_from_the_config(repo, tmp_path):
