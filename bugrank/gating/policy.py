@@ -77,7 +77,7 @@ def rule(change: Evidence, policy: Policy) -> Ruling:
     facts = []
     if change.unread:
         others = f" and {count(len(change.unread) - 1, 'other file')}" if change.unread[1:] else ""
-        facts.append(f"{change.unread[0]}{others} could not be judged: a version is binary or too large")
+        facts.append(f"{change.unread[0]}{others} could not be judged: a version is binary, damaged or too large")
     elif change.covered:
         if (checked := by_coverage(change.covered, policy.min_coverage)).cleared_by:
             return checked

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from bugrank.changes.judgement import Change, Judgement
 from bugrank.changes.splitting import Span
-from bugrank.extractors.comments import read_code
+from bugrank.extractors.comments import signed_lines
 from bugrank.extractors.endings import dialect_of
-from bugrank.extractors.notebooks import source_of
+from bugrank.extractors.sources import source_text
 from bugrank.gating import signoffs
 from bugrank.gating.fingerprints import fingerprints
 from bugrank.gating.signoffs import SignOff
@@ -62,9 +62,10 @@ class Fingerprints:
 
 
 def _lines_of_code(path: str, content: bytes) -> bytes:
-    source = source_of(path, content)
-    code = read_code(source, dialect_of(path)).lines
-    return b"\n".join(line for line, kept in zip(source.split(b"\n"), code, strict=True) if kept)
+    """A notebook's are those of its code cells, so its sign-off outlasts new outputs."""
+    dialect = dialect_of(path)
+    source = source_text(content, dialect)
+    return signed_lines(content if source is None else source, dialect)
 
 
 def to_sign(judgement: Judgement, start: str, tip: str) -> dict[str, str]:
@@ -110,7 +111,9 @@ class SignedChanges:
             own, squash = (self._squasher.start_of(span), span.sha), change.squash
         around = [each for each in (*span.within, (judgement.base.commit, judgement.tip)) if each != own]
         own_diff, *diffs = file_diffs(self._repository, [own, *around])
-        yield from ((entry, own_diff) for entry in self._agreeing(self._entries, own_diff, squash.paths_to_sign))
+        for entry in self._agreeing(self._entries, own_diff):
+            if self._names_all(entry, squash.paths_to_sign, own_diff):
+                yield entry, own_diff
         for ends, diff in zip(around, diffs, strict=True):
             yield from self._of_range(self._entries, ends, diff)
         runs = self._likely_runs(change) if span.subject is not None and self.new_entries else []
@@ -119,14 +122,16 @@ class SignedChanges:
 
     def _of_range(self, entries: list[SignOff], ends: _Range, diff: _Diff) -> Iterator[tuple[SignOff, _Diff]]:
         for entry in self._agreeing(entries, diff):
-            if entry.change.keys() >= diff.keys() or entry.change.keys() >= set(self._squasher.paths_to_sign(*ends)):
+            if entry.change.keys() >= diff.keys() or self._names_all(entry, self._squasher.paths_to_sign(*ends), diff):
                 yield entry, diff
 
-    def _agreeing(self, entries: list[SignOff], diff: _Diff, needed: Sequence[str] = ()) -> list[SignOff]:
-        """Pick the entries that name the `needed` paths, and whose every file has changed just as they say."""
+    def _names_all(self, entry: SignOff, paths: Sequence[str], diff: _Diff) -> bool:
+        return all(path in entry.change for path in paths)
+
+    def _agreeing(self, entries: list[SignOff], diff: _Diff) -> list[SignOff]:
+        """Pick the entries whose every file has changed just as they say."""
         folder = self._repository.folder
-        naming = (entry for entry in entries if all(path in entry.change for path in needed))
-        signed = [(entry, [path for path in entry.change if path.startswith(folder)]) for entry in naming]
+        signed = [(entry, [path for path in entry.change if path.startswith(folder)]) for entry in entries]
         possible = [(entry, paths) for entry, paths in signed if paths and all(path in diff for path in paths)]
         known = self._prints.of(diff[path] for _, paths in possible for path in paths)
         return [entry for entry, paths in possible if all(_agree(known[diff[p]], entry.change[p]) for p in paths)]

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from bugrank.extractors.endings import is_source
+from bugrank.extractors.endings import is_source, may_be_script
 from bugrank.miners.git.diffs import FileDiff, file_diffs, versions_of
 from bugrank.miners.git.hunks import diff_blobs
 from bugrank.miners.git.scratch import Scratch
@@ -61,7 +61,7 @@ class _Merger:
             shared.append(own._replace(path=own.path if own.path == other.path else name, blob=common))
             path = other.path if own.path == name else own.path
             added.append(FileDiff(other.path, path, other.blob, own.blob if blob is None else blob))
-            is_clean &= blob is not None or not is_source(name)
+            is_clean &= blob is not None or not _may_be_code(name)
         start, taken = self._fork, None
         if moved_on := _blobs_after([file for file in shared if not _is_unchanged(file)]):
             tree = self._scratch.tree_with(self._fork, moved_on)
@@ -84,7 +84,7 @@ class _Merger:
             self._is_complete &= min(self._repository.blob_sizes([blob.encode() for blob in blobs if blob])) >= 0
             return common, None
         is_clean, content = merged(self._repository, old, theirs, ours)
-        if is_source(own.path) and self._files_compared < _MOST_FILES_COMPARED and _edit_alike(old, theirs, ours):
+        if _may_be_code(own.path) and self._files_compared < _MOST_FILES_COMPARED and _edit_alike(old, theirs, ours):
             self._files_compared += 1
             common = self._common_version(own, other, is_clean)
             is_clean, content = merged(self._repository, self._content(common), theirs, ours)
@@ -128,12 +128,16 @@ class _Merger:
         listed = self._repository.objects.run("rev-list", "--first-parent", self._tip, f"^{self._fork}")
         commits = listed.decode().split()
         for commit, diff in zip(commits, file_diffs(self._repository, [(self._fork, c) for c in commits]), strict=True):
-            if all(blobs.get(path) == file.blob for path, file in diff.items() if is_source(path)):
+            if all(blobs.get(path) == file.blob for path, file in diff.items() if _may_be_code(path)):
                 return commit
         return None
 
     def _content(self, blob: str) -> bytes:
         return (self._repository.read_blob(blob) or b"") if blob else b""
+
+
+def _may_be_code(path: str) -> bool:
+    return is_source(path) or may_be_script(path)
 
 
 def _is_unchanged(file: FileDiff) -> bool:

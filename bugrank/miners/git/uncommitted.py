@@ -86,6 +86,15 @@ def uncommitted_paths(repository: Repository, revision: str, matters: Callable[[
     return sorted(filter(matters, found))
 
 
+def starts_with_shebang(repository: Repository, path: str) -> bool:
+    assert repository.work_tree
+    file = repository.work_tree / path
+    if not (_status_of_plain_file(file) and _is_safe_to_read(file)):
+        return False
+    with file.open("rb") as opened:
+        return opened.read(2) == b"#!"
+
+
 def staged_entries(repository: Repository) -> Entries:
     index = read_index(repository, ":/")
     if conflict := next((path for path, entry in index.items() if entry.in_conflict), None):
