@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from bugrank.changes.judgement import Change, Judgement
 from bugrank.changes.splitting import Span
-from bugrank.extractors.comments import signed_lines
 from bugrank.extractors.endings import dialect_of
+from bugrank.extractors.signed import signed_lines
 from bugrank.extractors.sources import source_text
 from bugrank.gating import signoffs
 from bugrank.gating.fingerprints import fingerprints
