@@ -12,7 +12,8 @@ import pytest
 import yaml
 
 from support.gating import ENGINE, PARSER, module, released
-from support.repos import git
+from support.maintaining import Maintained
+from support.repos import Repo, git
 
 ROOT = Path(__file__).parents[1]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -109,6 +110,18 @@ def test_scan_and_wrong_inputs(repo, tmp_path):
     for wrong in ({"command": "accept"}, {"advisory": "maybe"}, {"comment": "yes"}, {"command": "review", "top": "3"}):
         done, outputs = run_action(repo.path, tmp_path, **wrong)
         assert (done.returncode, outputs, done.stdout[:9]) == (2, {"exit-code": "2"}, "::error::")
+
+
+def test_backports_are_listed_for_a_checkout_that_has_upstream_only_at_its_remote(tmp_path):
+    shop = Maintained(Repo(tmp_path / "shop"))
+    fix = shop.fix(1)
+    shop.git("branch", "other", "stable")
+    git(tmp_path, "clone", "-q", "--branch", "stable", str(shop.path), "clone")
+    for upstream, is_listed in (("", True), ("other", False)):
+        (tmp_path / "summary").write_text("")
+        done, outputs = run_action(tmp_path / "clone", tmp_path, command="backports", **{"from": upstream})
+        assert outputs == {"exit-code": "0"}, done.stderr
+        assert (fix[:10] in (tmp_path / "summary").read_text()) == is_listed
 
 
 def test_a_pull_request_is_reviewed_and_gated_as_a_change(repo, tmp_path):
