@@ -29,7 +29,9 @@ def match_lines(hunks: Replacements, same_code: SameCode) -> None:
 def pass_on_origins(hunks: Replacements) -> None:
     """A line may be moved several times in one batch, so its origin takes as many rounds to arrive."""
     old, new = map(np.concatenate, zip(*hunks.same_lines, strict=True))
-    origin = column(hunks.ledger.lines.origin)
+    # A line that was put elsewhere may also look restored. It can have only one origin, and the first match is surer.
+    new, first = np.unique(new, return_index=True)
+    old, origin = old[first], column(hunks.ledger.lines.origin)
     while not np.array_equal(origin[new], origin[old]):
         origin[new] = origin[old]
 
