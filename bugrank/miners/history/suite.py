@@ -37,6 +37,7 @@ class PathSign(enum.Enum):
 
     NONE = enum.auto()  # product code, or the tests' data, settings or benchmarks
     HELPER = enum.auto()  # only the cases that it declares are tests
+    RUNNER = enum.auto()  # test_main.py starts the tests, unless it declares cases: then it tests main.py
     FOLDER = enum.auto()  # code in a test folder: its content decides
     NAME = enum.auto()
 
@@ -50,7 +51,7 @@ def sign_of(path: str) -> PathSign:
         is_numbered = role is Role.TEST and not ending_of(path) and _NUMBERED.fullmatch(stem)
         return PathSign.NAME if is_numbered or (stem and ending_of(path) in _SCRIPT_ENDINGS) else PathSign.NONE
     if _RUNNER.fullmatch(stem):
-        return PathSign.HELPER
+        return PathSign.RUNNER if _TEST_NAME.fullmatch(stem) else PathSign.HELPER
     if _TEST_NAME.fullmatch(stem):
         return PathSign.NAME
     if _HELPER.search(path) or ending_of(path) == "go":  # Go runs only the tests in a _test.go

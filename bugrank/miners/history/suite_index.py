@@ -4,10 +4,12 @@ import re
 from collections.abc import Container, Iterable
 from functools import cached_property
 
+from bugrank.extractors.cases import Cases
 from bugrank.extractors.endings import family_of, is_source
 from bugrank.extractors.imports import imported_modules, module_of
 from bugrank.miners.history.history import History
 from bugrank.miners.history.roles import Role
+from bugrank.miners.history.runners import Runners
 from bugrank.miners.history.suite import PathSign, checks_something, folder_of, sign_of, stem_of, subject_of
 
 _NAMED_BY_FOLDER = frozenset(["__init__", "index", "mod", "lib", "main"])
@@ -23,7 +25,7 @@ class SuiteIndex:
 
     def may_be_test(self, path: str) -> bool:
         """Judge without reading. Excluding the tests from the ranking, or including them, leaves them tests."""
-        if sign_of(path) not in (PathSign.NAME, PathSign.FOLDER):
+        if sign_of(path) in (PathSign.NONE, PathSign.HELPER):
             return False
         role = self._role_of.get(path)
         return (
@@ -33,9 +35,18 @@ class SuiteIndex:
     def real_tests(self, paths: Iterable[str]) -> list[str]:
         """Keep the tests, reading those files whose names do not say."""
         tests = list(filter(self.may_be_test, paths))
-        unread = [path for path in tests if sign_of(path) is PathSign.FOLDER and path not in self._checks]
-        self._checks |= {path: checks_something(content) for path, content in self._read(unread)}
+        unread = [path for path in tests if sign_of(path) is not PathSign.NAME and path not in self._checks]
+        self._checks |= {path: self._holds_tests(path, content) for path, content in self._read(unread)}
         return [path for path in tests if self._checks.get(path, True)]
+
+    def _holds_tests(self, path: str, content: bytes) -> bool:
+        if sign_of(path) is PathSign.RUNNER:
+            return bool(Cases(path, content).declared)
+        return checks_something(content) and self.runners.collects(path)
+
+    @cached_property
+    def runners(self) -> Runners:
+        return Runners(self._history.repository, self._history.revision)
 
     def importing(self, path: str) -> list[str]:
         """List the tests that import the file, by a name that no other file has."""
@@ -124,7 +135,8 @@ def _subject_names(path: str) -> list[str]:
     names = [stem]
     if parent not in _LAYOUT_FOLDERS:
         names.append(parent + stem)
-        if stem in _NAMED_BY_FOLDER:
+        # A Python package is named by its __init__.py, and its main.py is a module like any other.
+        if stem in _NAMED_BY_FOLDER and (family_of(path) != "py" or stem == "__init__"):
             names.append(parent)
     return [key for key in dict.fromkeys(map(_key, names)) if key]
 
