@@ -16,7 +16,7 @@ from bugrank.miners.git.process import GitError
 from bugrank.miners.history.experts import Experts
 from bugrank.miners.history.history import History
 
-_SHOWN, _CONSIDERED = 3, 10
+_SHOWN, _CONSIDERED = 3, 50
 _SIGNATURE = re.compile(r"(.*) <((?:\d+\+)?([^@]*).*)>", re.S)
 
 
@@ -41,9 +41,17 @@ def reviewers_of(
         if owner.removeprefix("@").casefold() not in known_as
     ][:_SHOWN]
     files = [history.live_files[path] for path in paths if path in history.live_files]
-    these = "this file" if len(files) == 1 else "these files"
-    active = [expert for expert in experts.of(files, _CONSIDERED, list(map(valid_text, authors))) if expert["active"]]
-    for expert in active[:_SHOWN]:
-        why = f"{count(expert['commits'], 'commit')} to {these}, the latest on {expert['last_change'][:10]}"
-        found.append(Reviewer(name=expert["name"], why=why))
-    return found
+    return found + _experienced(experts, files, list(map(valid_text, authors)))
+
+
+def _experienced(experts: Experts, files: list[int], authors: list[str]) -> list[Reviewer]:
+    """One commit teaches too little of a file, unless it was the one that wrote the file."""
+    these, one = ("this file", "this file") if len(files) == 1 else ("these files", "one of these files")
+    found, founders = [], experts.founders(files)
+    for expert in experts.of(files, _CONSIDERED, authors):
+        name, day = expert["name"], expert["last_change"][:10]
+        if expert["active"] and expert["commits"] > 1:
+            found.append(Reviewer(name=name, why=f"{expert['commits']:,} commits to {these}, the latest on {day}"))
+        elif expert["active"] and name in founders:
+            found.append(Reviewer(name=name, why=f"wrote {one} on {day}"))
+    return found[:_SHOWN]

@@ -32,6 +32,11 @@ _AGENT_ADDRESS = re.compile(
     r"|cursoragent@cursor\.com|codex@openai\.com|openhands@all-hands\.dev|aider@aider\.chat|amp@ampcode\.com)>",
     re.I,
 )
+# An account that is named for its job, as "Release Worker 2" is.
+_JOB_NAME = re.compile(
+    r"(?:^|[-_ ])(?:(?i:worker|agent|automation|assistant|pipeline|service[-_ ]account)|CI)(?:[-_ ]?\d+)? <"
+    r"|[-_.+<](?i:worker|agent|automation)@"
+)
 _CHORE_NAME = re.compile(
     r"depend|renovate|greenkeeper|depfu|snyk|pyup|steward|whitesource|\bmend\b|github[- ]action|pre-commit|autofix-ci"
     r"|restyle|prettier|format|lint|style|deepsource|sourcery|imgbot|release|contributors|crowdin|weblate|transifex"
@@ -52,7 +57,7 @@ def kind_of(author: str) -> AuthorKind:
     if _AGENT_ADDRESS.search(author):
         return AuthorKind.AGENT
     if not _BOT.search(author):
-        return AuthorKind.PERSON
+        return AuthorKind.AGENT if _JOB_NAME.search(author) else AuthorKind.PERSON
     name = author.partition(" <")[0]
     if _CHORE_NAME.search(name):
         return AuthorKind.CHORE_BOT

@@ -44,6 +44,15 @@ class Experts:
         people = np.unique(self._person[np.isin(self._commit, list(commits))])
         return [valid_text(self._names[person]) for person in people.tolist()]
 
+    def founders(self, files: Iterable[int]) -> set[str]:
+        """Name those who created one of these files, and have done more than that commit here."""
+        history, edits = self._history, self._history.log.edits
+        creations = history.work[edits.old_path[history.work] < 0]
+        commits = edits.commit[creations[np.isin(history.files[creations], list(files))]]
+        people = np.unique(self._person[np.isin(self._commit, commits)])
+        regulars = people[np.bincount(self._person)[people] > 1]
+        return {valid_text(self._names[person]) for person in regulars.tolist()}
+
     def of(self, files: Iterable[int], limit: int, without: Collection[str] = ()) -> list[Expert]:
         """Rank the people who worked on some files, less those named in `without`.
 
