@@ -29,10 +29,12 @@ if TYPE_CHECKING:
         ExplainResult,
         FilesResult,
         GateResult,
+        LinesResult,
         MetricsResult,
         ReviewResult,
         ScanResult,
     )
+    from bugrank.api.session import Session
 
 __all__ = [
     "BackportsResult",
@@ -44,9 +46,11 @@ __all__ = [
     "ExplainResult",
     "FilesResult",
     "GateResult",
+    "LinesResult",
     "MetricsResult",
     "ReviewResult",
     "ScanResult",
+    "Session",
     "backports",
     "backtest",
     "causes",
@@ -65,7 +69,8 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that the command line starts quickly.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"bugrank.api.{'results' if name.endswith('Result') else 'functions'}"), name)
+    module = "session" if name == "Session" else "results" if name.endswith("Result") else "functions"
+    return getattr(import_module(f"bugrank.api.{module}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,9 +1,11 @@
 """A function for each command. An option that is None comes from the config. Bad input raises BugrankError."""
 
 from collections.abc import Sequence
+from datetime import date
 from pathlib import Path
 from typing import Unpack
 
+from bugrank.api.arguments import Location, Options, checked_path, checked_revision
 from bugrank.api.results import (
     BackportsResult,
     BacktestResult,
@@ -13,11 +15,12 @@ from bugrank.api.results import (
     ExplainResult,
     FilesResult,
     GateResult,
+    LinesResult,
     MetricsResult,
     ReviewResult,
     ScanResult,
 )
-from bugrank.api.studying import Location, Options, checked_path, checked_revision, studying
+from bugrank.api.studying import Source, studying
 from bugrank.commands.backports import backports_document
 from bugrank.commands.backtest import backtest_document
 from bugrank.commands.causes import causes_document
@@ -33,7 +36,7 @@ from bugrank.common.config import Config
 
 
 def scan(
-    repo: Location = ".",
+    repo: Source = ".",
     *,
     top: int | None = None,
     level: str | None = None,
@@ -46,7 +49,7 @@ def scan(
 
 
 def backtest(
-    repo: Location = ".",
+    repo: Source = ".",
     *,
     top: int | None = None,
     cutoffs: int | None = None,
@@ -61,7 +64,7 @@ def backtest(
 
 
 def gate(
-    repo: Location = ".",
+    repo: Source = ".",
     *,
     policy: str | None = None,
     base: str | None = None,
@@ -96,7 +99,7 @@ def gate(
 
 
 def review(
-    repo: Location = ".",
+    repo: Source = ".",
     *,
     base: str | None = None,
     upstream: str | None = None,
@@ -132,9 +135,10 @@ def _coverage_reports(coverage: Location | Sequence[Location]) -> list[Path]:
 
 
 def causes(
-    repo: Location = ".",
+    repo: Source = ".",
     *,
     fix: str | None = None,
+    since: str | date | None = None,
     top: int | None = None,
     method: str | None = None,
     **options: Unpack[Options],
@@ -144,13 +148,14 @@ def causes(
     Without `fix` or `top` that is every fix, except by the method "pydriller", which is too slow for that.
     """
     fix = checked_revision("fix", fix)
+    start = since.isoformat() if isinstance(since, date) else checked_revision("since", since)
     with studying(repo, "causes", options) as study:
         every_fix = fix is None and top is None and study.config.get("causes.method", method) != "pydriller"
-        return CausesResult(causes_document(study, fix, top, every_fix, method), study.site())
+        return CausesResult(causes_document(study, fix, top, every_fix, method, start), study.site())
 
 
 def backports(
-    repo: Location = ".",
+    repo: Source = ".",
     *,
     upstream: str | None = None,
     top: int | None = None,
@@ -163,35 +168,36 @@ def backports(
         return BackportsResult(backports_document(study, upstream, top, all, options.get("rev")), study.site())
 
 
-def files(repo: Location = ".", **options: Unpack[Options]) -> FilesResult:
+def files(repo: Source = ".", **options: Unpack[Options]) -> FilesResult:
     """List every file with its role, and why, as `bugrank files` does."""
     with studying(repo, "files", options) as study:
         return FilesResult(files_document(study), study.site())
 
 
-def explain(path: Location, repo: Location = ".", **options: Unpack[Options]) -> ExplainResult:
-    """Gather the evidence on one file, as `bugrank explain` does."""
+def explain(path: Location, repo: Source = ".", **options: Unpack[Options]) -> ExplainResult | LinesResult:
+    """Gather the evidence on one file, as `bugrank explain` does, or on "PATH:LINE", "PATH:LINE-LINE" or a function."""
     typed_path = checked_path("path", path)
     # As "scan", so that a model chosen under [scan] gives the same chance here.
     with studying(repo, "scan", options) as study:
-        return ExplainResult(explain_document(study, typed_path), study.site())
+        document, site = explain_document(study, typed_path), study.site()
+        return LinesResult(document, site) if document["about"] == "lines" else ExplainResult(document, site)
 
 
-def commits(repo: Location = ".", **options: Unpack[Options]) -> CommitsResult:
+def commits(repo: Source = ".", **options: Unpack[Options]) -> CommitsResult:
     """List every commit, fix or not, and why, as `bugrank commits` does."""
     with studying(repo, "commits", options) as study:
         return CommitsResult(commits_document(study), study.site())
 
 
 def metrics(
-    repo: Location = ".", *, level: str | None = None, top: int | None = None, **options: Unpack[Options]
+    repo: Source = ".", *, level: str | None = None, top: int | None = None, **options: Unpack[Options]
 ) -> MetricsResult:
     """Measure the code and its history, as `bugrank metrics` does, but every row unless `top` is given."""
     with studying(repo, "metrics", options) as study:
         return MetricsResult(metrics_document(study, level, top, all_rows=top is None), study.site())
 
 
-def dataset(repo: Location = ".", **options: Unpack[Options]) -> DatasetResult:
+def dataset(repo: Source = ".", **options: Unpack[Options]) -> DatasetResult:
     """Give the labelled file versions that a scan trains on, as `bugrank dataset` does."""
     with studying(repo, "dataset", options) as study:
         return DatasetResult(dataset_document(study), study.site())

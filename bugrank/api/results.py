@@ -18,10 +18,20 @@ from bugrank.documents.backports import (
     UnaffectingCommit,
 )
 from bugrank.documents.backtest import BacktestDocument, Cutoff, Lead, ModelSummary
-from bugrank.documents.causes import Cause, CausesDocument, FixRow, LifeSummary
+from bugrank.documents.causes import Cause, CausesDocument, ChainStep, FixRow, LifeSummary
 from bugrank.documents.commits import CommitRow, CommitsDocument
 from bugrank.documents.dataset import DatasetDocument
-from bugrank.documents.explain import Expert, ExplainDocument, Factor, PartnerRow, PastFix, RelatedTestRow
+from bugrank.documents.explain import (
+    Expert,
+    ExplainDocument,
+    Factor,
+    LinesDocument,
+    LinesRow,
+    PartnerRow,
+    PastFix,
+    RelatedTestRow,
+    ShapingFix,
+)
 from bugrank.documents.files import FileRow, FilesDocument
 from bugrank.documents.gate import BlockingChange, ClearedChange, GateDocument
 from bugrank.documents.metrics import COLUMNS, MetricsDocument
@@ -37,7 +47,20 @@ from bugrank.documents.review import (
 )
 from bugrank.documents.scan import Check, OpenBug, RiskyFunction, ScanDocument
 from bugrank.documents.site import Site
-from bugrank.reports import backports, backtest, causes, commits, dataset, explain, files, gate, metrics, review, scan
+from bugrank.reports import (
+    backports,
+    backtest,
+    causes,
+    commits,
+    dataset,
+    explain,
+    explain_lines,
+    files,
+    gate,
+    metrics,
+    review,
+    scan,
+)
 from bugrank.reports.links import Links
 from bugrank.reports.review_sentences import links_of
 
@@ -109,6 +132,7 @@ class ReviewResult(Result[ReviewDocument]):
     commits: pd.DataFrame = table_of("commits", ReviewedCommit)  # those that changed code, riskiest first
     notes: pd.DataFrame = table_of("notes", Note)
     tests: pd.DataFrame = table_of("tests", ReviewTest)
+    test_commands: list[str] = value_of("test_commands")
     reviewers: pd.DataFrame = table_of("reviewers", Reviewer)
 
     def _links(self, site: Site) -> Links:
@@ -157,7 +181,18 @@ class ExplainResult(Result[ExplainDocument]):
     functions: pd.DataFrame = table_of("functions", RiskyFunction)
     changes_with: pd.DataFrame = table_of("changes_with", PartnerRow)
     tests: pd.DataFrame = table_of("tests", RelatedTestRow)
+    test_commands: list[str] = value_of("test_commands")
     experts: pd.DataFrame = table_of("experts", Expert)
+
+
+class LinesResult(Result[LinesDocument]):
+    _report, _view = explain_lines.REPORT, staticmethod(explain_lines.view)
+
+    path: str = value_of("path")
+    lines: pd.DataFrame = table_of("lines", LinesRow)  # each run of lines that has one past
+    fixes: pd.DataFrame = table_of("fixes", ShapingFix)  # newest first
+    chains: list[list[ChainStep]] = value_of("chains")
+    test_commands: list[str] = value_of("test_commands")
 
 
 class CommitsResult(Result[CommitsDocument]):

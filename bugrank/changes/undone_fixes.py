@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from bugrank.changes.fix_tests import Suite, tests_of_fixes
 from bugrank.changes.judgement import Change, Judgement
-from bugrank.changes.suite_changes import may_hold_tests
+from bugrank.changes.squashing import Squash
 from bugrank.common.wording import shortened, valid_text
-from bugrank.documents.notes import Note
-from bugrank.miners.git.hunks import diff_blobs, line_after
+from bugrank.documents.notes import Note, UndoneTest
+from bugrank.extractors.clauses import clauses_of
+from bugrank.extractors.comments import is_code
+from bugrank.extractors.endings import Dialect, dialect_of
+from bugrank.miners.git.hunks import BareHunk, diff_blobs, line_after, without_signs
+from bugrank.miners.history.file_past import dated_commit
 from bugrank.miners.history.history import History
 from bugrank.miners.history.log import subject_of
-from bugrank.miners.history.roles import Role
+from bugrank.miners.lines.lost_checks import LostCheck
 from bugrank.miners.lines.named import named_causes
 from bugrank.miners.lines.undoing import Undone, undone_fixes
 
-_TESTS_SHOWN, _LONGEST_SUBJECT = 3, 72
+_TESTS_SHOWN, _LONGEST_SUBJECT, _LONGEST_CHECK = 3, 72, 60
 
 
 class UndoneFix(NamedTuple):
@@ -33,16 +39,8 @@ def undone_at_revision(judgement: Judgement) -> list[UndoneFix]:
     found = []
     for change, undone in undoings(judgement.changes):
         if where := _place_today(judgement, change, undone):
-            history = change.squash.history
             is_declared = is_declared_revert(change, undone.fix, judgement.study.history)
-            subject = shortened(subject_of(history.log.messages[undone.fix]), _LONGEST_SUBJECT)
-            who = "This" if change.span.subject is None else change.span.sha[:10]
-            text = f"{who} {'reverts' if is_declared else 'undoes lines of'} the fix {history.sha(undone.fix)[:10]}"
-            text += f" ({subject})."
-            if tests := _tests_of_fix(history, undone.fix):
-                text += f" Its test is in {', '.join(map(valid_text, tests[:_TESTS_SHOWN]))}."
-            note = Note(kind="undoes_fix", path=valid_text(where[0]), line=where[1], text=text)
-            found.append(UndoneFix(change.span.sha, note, is_declared))
+            found.append(UndoneFix(change.span.sha, _note(change, undone, is_declared, *where), is_declared))
     return found
 
 
@@ -54,8 +52,7 @@ def undoings(changes: Sequence[Change]) -> Iterator[tuple[Change, Undone]]:
     for by_commit in by_code.values():
         code = next(iter(by_commit.values())).squash.code
         for undone in undone_fixes(code, np.array(list(by_commit))):
-            if code.history.log.edits.new_path[code.authorship.edit_of_place[undone.place]] >= 0:
-                yield by_commit[undone.commit], undone
+            yield by_commit[undone.commit], undone
 
 
 def is_declared_revert(change: Change, fix: int, history: History) -> bool:
@@ -65,7 +62,8 @@ def is_declared_revert(change: Change, fix: int, history: History) -> bool:
     if any(quoted in history.log.messages[commit].casefold() for commit in own):
         return True
     named = (each for causes in named_causes(history.log, own).values() for each in causes)
-    reverted = theirs.rows_of(history.sha(each.cause) for each in named if each.how == "revert").values()
+    by_message = (history.sha(each.cause) for each in named if each.how == "revert")
+    reverted = theirs.rows_of([*change.span.reverts, *by_message]).values()
     brought = theirs.log.commits.brought
     return any(row - brought[row] <= fix and fix - brought[fix] <= row for row in reverted)
 
@@ -95,12 +93,61 @@ def _place_today(judgement: Judgement, change: Change, undone: Undone) -> tuple[
         is_mended = all(keys_today[key] > keys_then[key] for key in undone.lost)
     else:
         is_mended = all(keys_today[key] < keys_then[key] for key in undone.restored)
-    return None if is_mended else (path, line_after(diff_blobs(repository, blob_then, blob_today), line))
+    hunks = diff_blobs(repository, blob_then, blob_today)
+    if is_mended or (undone.check and _is_back(undone.check, hunks, dialect_of(path))):
+        return None
+    return path, line_after(hunks, line)
 
 
-def _tests_of_fix(history: History, fix: int) -> list[str]:
-    """List the tests that a fix changed, under today's names."""
-    edits = history.log.edits
-    own = history.log.edits_of(fix, fix + 1)
-    files = set(history.files[own][history.roles[edits.new_path[own]] == Role.TEST].tolist())
-    return sorted(path for path, file in history.live_files.items() if file in files and may_hold_tests(path))
+def _is_back(check: LostCheck, hunks: list[BareHunk], dialect: Dialect) -> bool:
+    """Tell whether later changes brought a lost check back, in whatever words."""
+
+    def times_in(sides: Iterable[bytes]) -> int:
+        lines = (line for side in sides for line in without_signs(side).split(b"\n") if is_code(line, dialect))
+        return sum(check.is_like(clause) for line in lines for clause in clauses_of(line, dialect))
+
+    return times_in(hunk.added for hunk in hunks) > times_in(hunk.removed for hunk in hunks)
+
+
+def _note(change: Change, undone: Undone, is_declared: bool, path: str, line: int) -> Note:
+    history = change.squash.history
+    commit = dated_commit(history, undone.fix)
+    fix = f"the fix {commit['sha'][:10]} ({shortened(commit['subject'], _LONGEST_SUBJECT)})"
+    check = shortened(undone.check.text.decode(errors="replace"), _LONGEST_CHECK) if undone.check else None
+    if is_declared or check is None:
+        deed = f"{'reverts' if is_declared else 'undoes lines of'} {fix}."
+    else:
+        deed = f"removes a check that {fix} {'added' if undone.how == 'added' else 'rewrote'}, in `{check}`."
+    tests = _tests(change.squash, undone.fix)
+    text = f"{'This' if change.span.subject is None else change.span.sha[:10]} {deed} {_about(tests)}"
+    return Note(kind="undoes_fix", path=valid_text(path), line=line, text=text, fix=commit, check=check, tests=tests)
+
+
+def _tests(change: Squash, fix: int) -> list[UndoneTest]:
+    """Find the fix's tests after the change, and whether each went with it."""
+    before, after = (
+        Suite(history, partial(history.repository.read_file, history.revision))
+        for history in (change.history.until(change.base), change.history)
+    )
+    return [
+        UndoneTest(**after.row(test), went_too=not after.still_checks(test) and before.still_checks(test))
+        for test in tests_of_fixes(change.history, [fix])[fix]
+    ]
+
+
+def _about(tests: list[UndoneTest]) -> str:
+    if went := [test["name"] for test in tests if test["went_too"]]:
+        return f"Its test went too: {_listed(went)}."
+    places = [
+        f"{test['name']} in {test['path']}" if test["line"] else test["path"] or ""
+        for test in tests
+        if test["state"] == "runs"
+    ]
+    if places:
+        return f"Its test is still there: {_listed(places)}."
+    return "Its test no longer ran before this." if tests else "It came with no test."
+
+
+def _listed(names: list[str]) -> str:
+    hidden = len(names) - _TESTS_SHOWN
+    return ", ".join(names[:_TESTS_SHOWN]) + (f" and {hidden:,} more" if hidden > 0 else "")

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bugrank.changes.chain_rows import longest_chains
 from bugrank.common.errors import BugrankError
 from bugrank.common.settings import DEFAULT_TOP
 from bugrank.common.wording import count, valid_text
 from bugrank.documents import plain_number
-from bugrank.documents.causes import Cause, CausesDocument, FixedLines, FixRow, LifeSummary, TracedCause
+from bugrank.documents.causes import Cause, CausesDocument, FixedLines, FixRow, FunctionChain, LifeSummary, TracedCause
 from bugrank.extractors.days import DAY
 from bugrank.miners.history.file_past import dated_commit
 from bugrank.miners.history.history import History
@@ -19,6 +20,7 @@ from bugrank.miners.lines.causes import Causes, Fixes, Origin
 from bugrank.miners.releases.branches import lasting_branches
 from bugrank.miners.releases.shipping import Shipped, Shipping
 from bugrank.study.envelope import all_warnings, head
+from bugrank.study.periods import period_since
 from bugrank.study.study import Study
 
 _PLACES_LISTED = 20
@@ -34,18 +36,27 @@ class _Tracing(NamedTuple):
 
 
 def causes_document(
-    study: Study, fix: str | None = None, top: int | None = None, all_rows: bool = False, method: str | None = None
+    study: Study,
+    fix: str | None = None,
+    top: int | None = None,
+    all_rows: bool = False,
+    method: str | None = None,
+    since: str | None = None,
 ) -> CausesDocument:
-    """Trace the newest fixes, or the one commit `fix`."""
+    """Trace the newest fixes, of all or of those `since` a date or a revision, or else the one commit `fix`."""
     option = study.config.get
     if (fix is not None) + (top is not None) + all_rows > 1:
         raise BugrankError("--fix, --top and --all contradict each other. Give one of them.")
+    if fix is not None and since is not None:
+        raise BugrankError("--fix names one commit, and --since a period. Give one of them.")
     top = study.config.limit("causes.top", top, all_rows, DEFAULT_TOP)
     method = option("causes.method", method, "lines")
     asked = () if fix is None else (_commit_named(study, fix),)
     history = study.history
-    fixes = Fixes(history, asked)
-    summed = list(asked) or fixes.of_product.tolist()
+    fixes = Fixes(history, asked) if asked else study.fixes
+    period = None if since is None else period_since(study, since)
+    of_product = np.intersect1d(fixes.of_product, period.commits) if period else fixes.of_product
+    summed = list(asked) or of_product.tolist()
     shown = summed[::-1][:top]
     # A branch's newest commit speaks for today, whereas an older one must know nothing later.
     is_today = study.on_work_tree or any(each.commit == study.revision for each in lasting_branches(study.repository))
@@ -75,13 +86,16 @@ def causes_document(
         )
         for each in shown
     ]
-    none_found = [] if summed else ["no commit looks like a fix of product source. `bugrank commits` says why."]
+    commit = f"commit since {period.name}" if period else "commit"
+    none_found = [] if summed else [f"no {commit} looks like a fix of product source. `bugrank commits` says why."]
+    chains = longest_chains(study, period.commits if period else None) if method == "lines" and not asked else []
     return {
         **head(study),
         "method": method,
+        "since": period.name if period else None,
         "horizon_days": study.settings.horizon,
         "fixes": rows,
-        "summary": _summary(origins, fixes, tracing, study.settings.horizon),
+        "summary": _summary(origins, fixes, tracing, chains),
         "warnings": all_warnings(study, [*tracing.warnings, *none_found]),
     }
 
@@ -161,7 +175,10 @@ def _days_lived(history: History, cause: int, fix: int) -> int:
     return max(int(history.worked[fix] - history.worked[cause]), 0) // DAY
 
 
-def _summary(causes: dict[int, Origin | None], fixes: Fixes, tracing: _Tracing, horizon: int) -> LifeSummary:
+def _summary(
+    causes: dict[int, Origin | None], fixes: Fixes, tracing: _Tracing, chains: list[FunctionChain]
+) -> LifeSummary:
+    horizon = fixes.history.settings.horizon
     lives = np.array([_days_lived(fixes.history, origin.commit, fix) for fix, origin in causes.items() if origin])
     naming = [fix for fix in causes if fix in fixes.named]
     # A revert shows its cause so plainly that it would flatter the tracing.
@@ -179,4 +196,5 @@ def _summary(causes: dict[int, Origin | None], fixes: Fixes, tracing: _Tracing, 
         "found_within_horizon": plain_number((lives <= horizon).mean()) if len(lives) else None,
         "checked": len(checked),
         "agreed": agreed,
+        "chains": chains,
     }

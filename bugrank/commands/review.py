@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from bugrank.changes.base import Base, find_base
+from bugrank.changes.chain_rows import chain_notes
 from bugrank.changes.judgement import Change, Judgement, judging, size_of
 from bugrank.changes.notes import notes_on_whole
 from bugrank.changes.place_rows import place_rows
@@ -87,6 +88,7 @@ def _document_of_no_work(judgement: Judgement, budget: int | None) -> ReviewDocu
         "places": [],
         "notes": [],
         "tests": [],
+        "test_commands": [],
         "reviewers": [],
         "check": None,
         "warnings": [*study.warnings, *judgement.warnings()],
@@ -115,10 +117,12 @@ def _document(
     companions = Companions(whole.history)
     if only is None:
         places, paths = judgement.places(), whole.code_paths
+        undone = [note for _, note in notes]
         shown_notes = [
             *(each.note for each in missing),
-            *(note for _, note in notes),
+            *undone,
             *notes_on_whole(whole, companions),
+            *chain_notes(whole, undone),
             *judgement.unjudged,
         ]
     else:
@@ -127,8 +131,9 @@ def _document(
         places, paths = (judgement.places(changes[0]), changes[0].squash.code_paths) if changes else ([], [])
         touched = {valid_text(each.squash.path_of(edit)) for each in changes for edit in each.squash.edits}
         shown_notes = [each.note for each in missing if each.fix.copy in span.commits]
-        shown_notes += [note for change, note in notes if change == span.sha]
-        shown_notes += [note for note in notes_on_whole(whole, companions) if note["path"] in touched]
+        undone = [note for change, note in notes if change == span.sha]
+        on_whole = [*notes_on_whole(whole, companions), *chain_notes(whole, undone)]
+        shown_notes += [*undone, *(note for note in on_whole if note["path"] in touched)]
         shown_notes += judgement.unjudged_between(judgement.squasher.start_of(span), span.sha)
     listed = places if budget is None else within_budget(places, budget)
     paths = list(dict.fromkeys([*(place.path for place in places), *paths]))[:_FILES_CONSIDERED]
@@ -166,7 +171,7 @@ def _document(
             )
         ],
         "notes": shown_notes,
-        "tests": tests_to_run(whole, companions, paths),
+        **tests_to_run(whole, companions, paths, undone),
         "reviewers": reviewers_of(whole, study.history, own, paths, uncommitted=judgement.tip != study.revision),
         "check": judgement.judges.track_record(newest.code.authorship, newest.base),
         "warnings": all_warnings(

@@ -121,7 +121,7 @@ KEYS: dict[str, Kind] = {
 _RETIRED = ("gate.min_chance", "gate.min_lines", "gate.model")
 _TABLES = {key.partition(".")[0] for key in KEYS if "." in key}
 # These belong to one run, or would let a repository choose which of your files are read and written.
-_FLAGS_ONLY = ("rev", "base", "coverage", "replay", "output", "plot", "quiet", "no_cache")
+_FLAGS_ONLY = ("rev", "base", "since", "coverage", "replay", "output", "plot", "quiet", "no_cache")
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """The document of `bugrank causes`."""
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from bugrank.documents import StudyDocument
+
+ChainRole = Literal["fix", "follow-up", "revert", "retry"]
 
 
 class DatedCommit(TypedDict):
@@ -45,6 +47,16 @@ class FixRow(DatedCommit):
     fixed_in: list[str]  # for each line of releases, the first that has the fix; none if the bug never shipped
 
 
+class ChainStep(DatedCommit):
+    role: ChainRole  # what it is to the step before
+
+
+class FunctionChain(TypedDict):
+    path: str  # today's
+    name: str | None  # as the last step left it; None for code outside any function
+    steps: list[ChainStep]  # oldest first
+
+
 class LifeSummary(TypedDict):
     fixes: int
     with_cause: int
@@ -54,10 +66,12 @@ class LifeSummary(TypedDict):
     # Among the fixes that name a cause, how many were traced to it first.
     checked: int
     agreed: int
+    chains: list[FunctionChain]  # the longest, one for each function
 
 
 class CausesDocument(StudyDocument):
     method: str
+    since: str | None  # where the period starts: a date, or a revision as it was typed
     horizon_days: int
     fixes: list[FixRow]
     summary: LifeSummary

@@ -1,10 +1,10 @@
 """The document of `bugrank explain`."""
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from bugrank.documents import StudyDocument
 from bugrank.documents.backtest import ModelSummary
-from bugrank.documents.causes import DatedCommit
+from bugrank.documents.causes import ChainStep, DatedCommit
 from bugrank.documents.scan import OpenBug, RiskyFunction, State
 
 
@@ -79,6 +79,7 @@ class Standing(TypedDict):
 
 
 class ExplainDocument(StudyDocument, Standing):
+    about: Literal["file"]
     horizon_days: int
     path: str
     not_ranked: NotRanked | None
@@ -87,5 +88,44 @@ class ExplainDocument(StudyDocument, Standing):
     functions: list[RiskyFunction]
     changes_with: list[PartnerRow]
     tests: list[RelatedTestRow]
+    test_commands: list[str]
     experts: list[Expert]
     origins: list[TracedFix]
+
+
+class FixTest(TypedDict):
+    """A test that a fix added or extended, as it is today."""
+
+    name: str  # the file's, where its tests have no names
+    path: str | None  # None for a test that is gone
+    line: int | None
+    state: Literal["runs", "switched off", "gone"]
+
+
+class ShapingFix(Commit):
+    tests: list[FixTest]
+
+
+class LinesRow(TypedDict):
+    """Lines that stand together, and have the same past."""
+
+    line: int
+    end_line: int
+    sha: str | None  # that wrote them, past moves and layout. None if they are uncommitted, or older than the clone
+    subject: str | None
+    landed: str | None
+    uncommitted: bool
+    fixes: list[ShapingFix]  # newest first
+
+
+class LinesDocument(StudyDocument):
+    about: Literal["lines"]
+    path: str
+    line: int
+    end_line: int
+    name: str | None  # of the function or class, if one was asked for
+    lines: list[LinesRow]
+    first_written: DatedCommit | None  # the oldest commit in their past
+    fixes: list[ShapingFix]  # those of all the rows, newest first
+    chains: list[list[ChainStep]]  # each oldest first
+    test_commands: list[str]  # they run the files of the fixes' tests

@@ -1,6 +1,9 @@
 """Notes: what a reviewer should know of a change, whatever its chance."""
 
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
+
+from bugrank.documents.causes import ChainStep, DatedCommit
+from bugrank.documents.explain import FixTest
 
 
 class NoteKind(NamedTuple):
@@ -19,8 +22,13 @@ NOTE_KINDS = {
     ),
     "undoes_fix": NoteKind(
         "Earlier fix undone",
-        "The change takes back lines of an earlier bug fix.",
+        "The change takes back lines of an earlier bug fix, or removes a check that one added.",
         "Read that fix, and check that its bug does not return.",
+    ),
+    "fix_chain": NoteKind(
+        "Lines that were hard to fix",
+        "The change rewrites lines where a fix needed another fix, or was reverted.",
+        "Read those commits, and run their tests. `bugrank explain PATH:LINE` at the base lists them.",
     ),
     "missing_companion": NoteKind(
         "Companion file not changed",
@@ -40,8 +48,17 @@ NOTE_KINDS = {
 }
 
 
+class UndoneTest(FixTest):
+    went_too: bool  # the change deletes it, switches it off, or takes out what the fix added to it
+
+
 class Note(TypedDict):
     kind: str  # one of NOTE_KINDS
     path: str
     line: int | None  # None for a file that is deleted, and in a note on several files
     text: str
+    # The facts of the text, for programs. An undoes_fix has the first three, and a fix_chain the last.
+    fix: NotRequired[DatedCommit]
+    check: NotRequired[str | None]  # the line of the check that is lost; None where the fix's hunks are reversed
+    tests: NotRequired[list[UndoneTest]]
+    chain: NotRequired[list[ChainStep]]  # oldest first

@@ -102,5 +102,6 @@ class ReviewDocument(StudyDocument, ReviewSubject, Judged):
     places: list[ReviewedPlace]
     notes: list[Note]
     tests: list[ReviewTest]
+    test_commands: list[str]  # they run those, where the project's runner is plain to see
     reviewers: list[Reviewer]
     check: ReviewCheck | None

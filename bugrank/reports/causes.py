@@ -1,7 +1,7 @@
 """The report of `bugrank causes`."""
 
-from bugrank.common.wording import count, line_span, percent, shortened
-from bugrank.documents.causes import Cause, CausesDocument, DatedCommit, FixRow
+from bugrank.common.wording import count, line_span, percent, shortened, without_parameters
+from bugrank.documents.causes import Cause, CausesDocument, ChainStep, DatedCommit, FixRow
 from bugrank.reports.formats import Report, Screen, Sheet
 from bugrank.reports.links import SHORT_ID
 from bugrank.reports.notebook import Excerpt, View
@@ -35,6 +35,17 @@ def _draw(screen: Screen, document: CausesDocument) -> None:
         screen.line()
     for sentence in _summary(document):
         screen.paragraph(sentence, style="bold")
+    if chains := document["summary"]["chains"]:
+        screen.heading("Where fixes needed the most tries")
+    for chain in chains:
+        place = f"{chain['path']}:{without_parameters(chain['name'])}" if chain["name"] else chain["path"]
+        screen.line("  ", (place, "cyan"), f"  {_tries(chain['steps'])}")
+
+
+def _tries(steps: list[ChainStep]) -> str:
+    reverts = sum(step["role"] == "revert" for step in steps)
+    tries = count(len(steps) - reverts, "fix") + (f" and {count(reverts, 'revert')}" if reverts else "")
+    return f"{tries}, until {steps[-1]['landed'][:10]}"
 
 
 def _commit(screen: Screen, role: str, commit: DatedCommit, style: str) -> None:
@@ -63,10 +74,19 @@ def _places(fix: FixRow) -> list[str]:
 
 def _summary(document: CausesDocument) -> list[str]:
     summary = document["summary"]
+    fixes = count(summary["fixes"], "fix") + (
+        f" since {document['since'].removesuffix('T00:00:00Z')}" if document["since"] else ""
+    )
+    if summary["fixes"] == 1 and summary["with_cause"]:  # its row says it all
+        return [
+            "The fix names its cause."
+            if summary["named"]
+            else "The fix names no cause, so take the traced one as a lead."
+        ]
     if summary["median_life_days"] is None or summary["found_within_horizon"] is None:
-        return [f"No cause was found for {count(summary['fixes'], 'fix')}." if summary["fixes"] else "No fix to trace."]
+        return [f"No cause was found for {fixes}." if summary["fixes"] else "No fix to trace."]
     sentences = [
-        f"{summary['with_cause']:,} of {count(summary['fixes'], 'fix')} have a cause. The median bug lived "
+        f"{summary['with_cause']:,} of {fixes} have a cause. The median bug lived "
         f"{count(round(summary['median_life_days']), 'day')}, and {summary['found_within_horizon']:.0%} were fixed "
         f"within {count(document['horizon_days'], 'day')}."
     ]

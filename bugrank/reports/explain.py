@@ -1,11 +1,12 @@
-"""The report of `bugrank explain`."""
+"""The report of `bugrank explain PATH`."""
 
 from collections import Counter
 from functools import partial
 
-from bugrank.common.wording import count, one_line, percent, shortened
-from bugrank.documents.explain import Commit, Expert, ExplainDocument, NotRanked, PartnerRow, PastFix, TracedFix
+from bugrank.common.wording import count, one_line, percent
+from bugrank.documents.explain import Expert, ExplainDocument, NotRanked, PartnerRow, PastFix, TracedFix
 from bugrank.documents.scan import OpenBug
+from bugrank.reports.commit_lines import draw_commit, draw_more
 from bugrank.reports.formats import Report, Screen, Sheet
 from bugrank.reports.notebook import Excerpt, View
 from bugrank.reports.sentences import SUSPECT, chance_of_fix, chance_style, model_sentence
@@ -38,6 +39,8 @@ def _draw(screen: Screen, file: ExplainDocument, every_row: bool = False) -> Non
         screen.heading("Tests to run")
         for test in file["tests"]:
             _entry(screen, test["path"], test["why"])
+        for command in file["test_commands"]:
+            screen.line("  ", ("Run: ", "bold"), command)
         if not file["tests"]:
             screen.paragraph("None is named after it, or usually changes with it.", 2)
     if file["experts"]:
@@ -55,17 +58,6 @@ def _entry(screen: Screen, name: str, detail: str) -> None:
     else:
         screen.line("  ", (name, "cyan"))
         screen.paragraph(detail, 4)
-
-
-def _commit(screen: Screen, indent: int, commit: Commit, after: str = "") -> None:
-    """Write a commit on one line. The subject gives way to what follows it."""
-    subject, room = one_line(commit["subject"]), screen.width - indent - 22
-    issues = [key for key in commit["issues"] if key not in subject[: room - len(after) - 20]]
-    if issues:
-        more = " ..." if len(issues) > 2 else ""
-        after = f" [{' '.join(issues[:2])}{more}]{after}"
-    subject = shortened(subject, max(room - len(after), 20))
-    screen.line(" " * indent, (commit["sha"][:10], "yellow"), f" {commit['landed'][:10]} {subject}", (after, "cyan"))
 
 
 def _draw_not_ranked(screen: Screen, reason: NotRanked) -> None:
@@ -110,7 +102,7 @@ def _draw_bugs(screen: Screen, bugs: list[OpenBug], limit: int | None) -> None:
         screen.heading(count(len(bugs), "open bug that names it", "open bugs that name it"))
     for bug in bugs[:limit]:
         screen.paragraph(f"{bug['key']}: {bug['title']}", 2, "red")
-    _more(screen, 2, len(bugs) - len(bugs[:limit]))
+    draw_more(screen, 2, len(bugs) - len(bugs[:limit]))
 
 
 def _draw_fixes(screen: Screen, fixes: list[PastFix], limit: int | None) -> None:
@@ -130,8 +122,8 @@ def _draw_fixes(screen: Screen, fixes: list[PastFix], limit: int | None) -> None
         facts = [f"{year}: {years[year]}" for year in recent]
         screen.facts([*facts, f"earlier: {earlier}"] if earlier else facts, 2)
     for fix in shown:
-        _commit(screen, 2, fix, "" if fix["counted"] else " *")
-    _more(screen, 2, len(fixes) - len(shown))
+        draw_commit(screen, 2, fix, fix["issues"], "" if fix["counted"] else " *")
+    draw_more(screen, 2, len(fixes) - len(shown))
     if not all(fix["counted"] for fix in shown):
         screen.paragraph("* not counted: it changed too many files, or came before this was product source", 2, "dim")
 
@@ -147,19 +139,14 @@ def _draw_origins(screen: Screen, origins: list[TracedFix], limit: int | None) -
         else:
             sure = "as it says itself" if traced["confidence"] == 1 else f"{percent(traced['confidence'])} sure"
             screen.paragraph(f"Fix {fix} {changed}. Its cause, {sure}:", 2)
-            _commit(screen, 4, cause | {"issues": []})
+            draw_commit(screen, 4, cause)
         if others := [commit["sha"][:10] for commit in commits if not cause or commit["sha"] != cause["sha"]]:
             more = f" and {len(others) - limit:,} more" if limit and len(others) > limit else ""
             screen.paragraph(f"Lines of it came from {', '.join(others[:limit])}{more}", 4, "dim")
         if untraced := traced["lines"] - sum(commit["lines"] for commit in commits):
             why = f", as {traced['note']}" if traced["note"] else ""
             screen.paragraph(f"{count(untraced, 'line')} not traced{why}", 4, "dim")
-    _more(screen, 2, len(origins) - len(origins[:limit]))
-
-
-def _more(screen: Screen, indent: int, hidden: int) -> None:
-    if hidden:
-        screen.paragraph(f"and {hidden:,} more, which --all lists", indent, "dim")
+    draw_more(screen, 2, len(origins) - len(origins[:limit]))
 
 
 def _shared(partner: PartnerRow) -> str:

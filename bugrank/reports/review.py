@@ -87,6 +87,8 @@ def _helpers(screen: Screen, review: ReviewDocument) -> None:
         screen.heading("Tests to run")
     for test in review["tests"]:
         screen.line(f"  {test['path']}", (" (changed)" if test["changed"] else "", "dim"))
+    for command in review["test_commands"]:
+        screen.line("  ", ("Run: ", "bold"), command)
     if review["reviewers"]:
         screen.heading("Who could review")
     for reviewer in review["reviewers"]:

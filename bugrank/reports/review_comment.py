@@ -85,5 +85,5 @@ def _helpers(review: ReviewDocument, links: Links) -> list[str]:
     tests = [markdown.file(links, test["path"]) + (" (changed)" if test["changed"] else "") for test in review["tests"]]
     # As code, a name calls nobody to the pull request.
     reviewers = [code(reviewer["name"]) for reviewer in review["reviewers"]]
-    lists = {"Tests to run": tests, "Who could review": reviewers}
+    lists = {"Tests to run": tests, "Run": list(map(code, review["test_commands"])), "Who could review": reviewers}
     return [f"**{title}:** {', '.join(items)}" for title, items in lists.items() if items]

@@ -151,8 +151,10 @@ def _spans(lines: Sequence[int]) -> str:
 
 
 def note_location(note: Note) -> str:
-    """An undone or missing fix is about one line. The other notes are about their file."""
-    return f"{note['path']}:{note['line']}" if note["kind"] in ("undoes_fix", "missing_fix") else note["path"]
+    """A note on a fix is about one line. The others are about their file."""
+    return (
+        f"{note['path']}:{note['line']}" if note["kind"] in ("undoes_fix", "missing_fix", "fix_chain") else note["path"]
+    )
 
 
 def track_record(review: ReviewDocument) -> str:

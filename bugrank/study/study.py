@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from bugrank.common.cache import Cache, cache_folder
+from bugrank.common.cache import Cache, cache_folder, digest_of
 from bugrank.common.config import Config
 from bugrank.common.progress import Progress, silent
 from bugrank.common.settings import Settings, StudyOptions
@@ -17,11 +17,13 @@ from bugrank.documents.site import Site, unlinked
 from bugrank.miners.git.remote import cloned, is_url, without_credentials
 from bugrank.miners.git.repository import Repository
 from bugrank.study.config_source import ConfigSource
+from bugrank.study.held import Held
 
 if TYPE_CHECKING:
     from bugrank.miners.history.history import History
     from bugrank.miners.lines.authorship import Authorship
-    from bugrank.miners.lines.causes import Causes
+    from bugrank.miners.lines.causes import Causes, Fixes
+    from bugrank.miners.lines.chains import Chains
     from bugrank.miners.trackers import IssueSet
     from bugrank.ranking.levels import Level
     from bugrank.ranking.ranker import Ranking
@@ -44,6 +46,7 @@ class Study:
     progress: Progress
     warnings: tuple[str, ...] = ()  # about the input, known before anything is mined
     url: str | None = field(default=None, repr=False)  # what was cloned. It may hold a password
+    held: Held | None = field(default=None, repr=False)  # a session's, which outlasts the study
     _levels: dict[str, Level] = field(default_factory=dict, init=False, repr=False)
     _rankings: dict[tuple[str, int | None], Ranking] = field(default_factory=dict, init=False, repr=False)
 
@@ -54,6 +57,11 @@ class Study:
     def at(self, revision: str) -> Study:
         """Study another revision by the same config."""
         return replace(self, revision=revision, warnings=(*self.warnings, *self.config_warnings()))
+
+    def asking(self, command: str, rev: str | None, options: StudyOptions, progress: Progress) -> Study:
+        """Start on another question about the same open repository."""
+        head = _head(self.repository, rev)
+        return Study(self.repository, *head, command, options, self.cache, progress, held=self.held)
 
     def config_warnings(self) -> list[str]:
         """Warn of today's config. One that is read at a base is past mending."""
@@ -88,6 +96,15 @@ class Study:
 
     @cached_property
     def history(self) -> History:
+        return self._kept("history", self._read_history)
+
+    def _kept(self, name: str, read: Callable[[], Answer]) -> Answer:
+        if self.held is None:
+            return read()
+        key = [self.revision, asdict(self.settings), self.issues and self.issues.digest]
+        return self.held.part(digest_of(key), name, read)
+
+    def _read_history(self) -> History:
         from bugrank.miners.git.blobs import ContentReader
         from bugrank.miners.history.reading import cached_log, history_of
 
@@ -109,13 +126,25 @@ class Study:
     def authorship(self) -> Authorship:
         from bugrank.miners.lines.reading import read_authorship
 
-        return read_authorship(self.history, self.cache, self.progress)
+        return self._kept("authorship", lambda: read_authorship(self.history, self.cache, self.progress))
+
+    @cached_property
+    def fixes(self) -> Fixes:
+        from bugrank.miners.lines.causes import Fixes
+
+        return self._kept("fixes", lambda: Fixes(self.history))
+
+    @cached_property
+    def chains(self) -> Chains:
+        from bugrank.miners.lines.chains import Chains
+
+        return self._kept("chains", lambda: Chains(self.authorship, self.fixes))
 
     @cached_property
     def causes(self) -> Causes:
         from bugrank.miners.lines.causes import Causes
 
-        return Causes.of(self.authorship)
+        return self._kept("causes", lambda: Causes(self.authorship, self.fixes))
 
     def remembered(self, question: Sequence[object], answer: Callable[[], Answer]) -> Answer:
         """Give a document from the cache if nothing that it depends on has changed, and else work it out."""
@@ -176,9 +205,11 @@ def open_study(
             location = str(clone)
         repository = Repository(location)
         cleanup.callback(repository.close)
-        revision = repository.resolve(rev)
-        on_work_tree = rev is None and repository.work_tree is not None
-        source = ConfigSource(repository, None if on_work_tree else revision)
-        yield Study(
-            repository, revision, on_work_tree, source, command, options or {}, store, progress, tuple(warnings), url
-        )
+        yield Study(repository, *_head(repository, rev), command, options or {}, store, progress, tuple(warnings), url)
+
+
+def _head(repository: Repository, rev: str | None) -> tuple[str, bool, ConfigSource]:
+    """Give a study's revision, whether it is on the work tree, and where its config is."""
+    revision = repository.resolve(rev)
+    on_work_tree = rev is None and repository.work_tree is not None
+    return revision, on_work_tree, ConfigSource(repository, None if on_work_tree else revision)

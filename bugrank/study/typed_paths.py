@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from bugrank.common.errors import BugrankError
 from bugrank.common.wording import iso_time, valid_text
 from bugrank.miners.git.repository import Repository
+from bugrank.study.current_files import is_in_work_tree
 from bugrank.study.study import Study
 
 if TYPE_CHECKING:
@@ -23,11 +24,16 @@ _ALIKE = 0.7
 
 def resolve_path(study: Study, text: str) -> str:
     """The file's path from the root. It is tried from the current folder, from the folder studied, then the root."""
-    repository = study.repository
-    tree = repository.tree(study.revision)
-    readings = _readings(repository, text)
+    if (path := find_path(study, text)) is None:
+        raise BugrankError(_why_not(study, text, _readings(study.repository, text)))
+    return path
+
+
+def find_path(study: Study, text: str, or_new: bool = False) -> str | None:
+    """Do the same, but give None where there is no such file. `or_new` takes one that is not yet committed too."""
+    tree, readings = study.repository.tree(study.revision), _readings(study.repository, text)
     for path in readings:
-        if path in tree:
+        if path in tree or (or_new and is_in_work_tree(study, path)):
             return path
     if not text.isascii() or "\\x" in text:
         # Reports spell stray bytes as \xNN, and macOS types accents as two characters.
@@ -35,7 +41,13 @@ def resolve_path(study: Study, text: str) -> str:
         for path in readings:
             if _spelling(path) in spelled:
                 return spelled[_spelling(path)]
-    raise BugrankError(_why_not(study, text, readings))
+    return None
+
+
+def is_or_was_a_path(study: Study, text: str) -> bool:
+    """Tell whether the text names a folder, or a file that the history once had."""
+    starts = tuple(f"{path}/" for path in _readings(study.repository, text))
+    return any(f"{path}/".startswith(starts) for path in study.history.log.paths)
 
 
 def _spelling(path: str) -> str:

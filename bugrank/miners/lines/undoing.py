@@ -1,20 +1,25 @@
-"""The earlier fixes that commits take back."""
+"""The earlier fixes that commits take back: by losing a check that a fix added, or by reversing its hunks."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from bugrank.extractors.pairs import rows_with
 from bugrank.miners.lines.changes import ChangedCode
-from bugrank.miners.lines.ledger import CONTEXT, NONE
+from bugrank.miners.lines.lost_checks import LostCheck, lost_checks
+from bugrank.miners.lines.pasts import Form, earlier_forms, restorations
+from bugrank.miners.lines.reversals import Reversal, reversals, telling_hunk
+from bugrank.miners.lines.rewording import clause_diffs
 
-# Less code than this comes and goes by chance.
-_LEAST_CHARACTERS = 10
-# Of a fix's places. One hunk of many is seldom what mended the bug.
-_LEAST_SHARE = 0.25
+# With more new clauses or deleted statements near it, a check went in a rewrite, or because its reason did.
+_MOST_NEW_CLAUSES, _MOST_DELETED_BESIDE = 2, 1
+# A commit that writes more code is mostly a feature, whatever its message says, and so are its checks.
+_MOST_LINES_IN_FIX = 400
+
+How = Literal["reversed", "added", "reworded"]
 
 
 class Undone(NamedTuple):
@@ -23,63 +28,78 @@ class Undone(NamedTuple):
     place: int  # the first at which it does
     lost: list[int]  # the keys of the fix's lines that went there
     restored: list[int]  # the keys of the lines that the fix had removed, and that came back
+    how: How = "reversed"  # or else a check is lost, which the fix had added or reworded
+    check: LostCheck | None = None
 
 
 def undone_fixes(code: ChangedCode, commits: np.ndarray) -> list[Undone]:
-    """Find the fixes whose hunks are reversed: their lines go, and those that they removed come back."""
+    """Find what each commit undoes, once for each fix. A commit's newest fix comes first."""
+    reversed_by = reversals(code, commits)
+    found: dict[tuple[int, int], Undone] = {}
+    losses: list[tuple[int, LostCheck]] = []
+    for diff in clause_diffs(code, sorted({*np.intersect1d(commits, code.removed_by).tolist(), *reversed_by})):
+        losses += [(diff.commit, check) for check in lost_checks(diff)]
+        for each in reversed_by.get(diff.commit, ()):
+            if hunk := telling_hunk(code, each, diff):
+                found[diff.commit, each.fix] = _by_reversal(code, each, diff.commit, *hunk)
+    pasts = earlier_forms(code.authorship, [(check.piece.line, check.piece.clause) for _, check in losses])
+    restored = restorations(code.authorship, [form.line for forms in pasts for form in forms])
+    for (commit, check), forms in zip(losses, pasts, strict=True):
+        for form, how in _shaping(check, forms, restored):
+            if undone := _by_lost_check(code, commit, check, form, how):
+                found.setdefault((commit, undone.fix), undone)
+    return sorted(found.values(), key=lambda undone: (undone.commit, -undone.fix))
+
+
+def _by_reversal(code: ChangedCode, reversal: Reversal, commit: int, theirs: int, ours: int) -> Undone:
     authorship = code.authorship
-    commit_of, reversals = authorship.commit_of_place, dict[tuple[int, int], dict[int, int]]()
-    for theirs, ours in _candidates(code, commits):
-        if _reverses(code, int(commit_of[ours]), ours, theirs):
-            reversals.setdefault((int(commit_of[theirs]), int(commit_of[ours])), {})[theirs] = ours
-    found = {}
-    for (earlier, commit), places in reversals.items():
-        if len(places) >= _LEAST_SHARE * len(commit_of[rows_with(commit_of, earlier)]):
-            fix = int(code.history.marking_fix_of[earlier])
-            theirs = min(places, key=places.__getitem__)
-            lost, restored = (
-                authorship.lines.key[lines[rows_with(at, theirs)]].tolist()
-                for lines, at in (authorship.additions, authorship.removals)
-            )
-            found[fix, commit] = Undone(fix, commit, places[theirs], lost, restored)
-    return list(found.values())
+    lost, restored = (
+        authorship.lines.key[lines[rows_with(at, theirs)]].tolist()
+        for lines, at in (authorship.additions, authorship.removals)
+    )
+    return Undone(reversal.fix, commit, ours, lost, restored)
 
 
-def _candidates(code: ChangedCode, commits: np.ndarray) -> list[tuple[int, int]]:
-    """Pair the places of earlier fixes with ours that remove a line of theirs, or add one where they only removed."""
-    authorship, commit_of = code.authorship, code.authorship.commit_of_place
-    is_of_fix = code.history.marking_fix_of[commit_of] >= 0
-    removing = np.isin(code.removed_by, commits)
-    added, added_at = authorship.additions
-    origins = authorship.origins(code.removed[removing])
-    at = np.minimum(np.searchsorted(added, origins), len(added) - 1)
-    known = added[at] == origins if len(added) else np.zeros(len(at), bool)
-    pairs = set(zip(added_at[at[known]].tolist(), code.removed_at[removing][known].tolist(), strict=True))
-    adding = np.unique(code.added_at[np.isin(code.added_by, commits)])
-    for side in (CONTEXT - 1, CONTEXT):
-        neighbour, ours_beside = authorship.context[:, side], defaultdict(list)
-        for place in adding[neighbour[adding] != NONE].tolist():
-            ours_beside[neighbour[place]].append(place)
-        for theirs in np.flatnonzero(is_of_fix & np.isin(neighbour, list(ours_beside))).tolist():
-            pairs.update((theirs, ours) for ours in ours_beside[neighbour[theirs]])
-    earlier = (pair for pair in pairs if is_of_fix[pair[0]] and commit_of[pair[0]] <= code.base_of[commit_of[pair[1]]])
-    return sorted(earlier, reverse=True)
+def _by_lost_check(code: ChangedCode, commit: int, check: LostCheck, form: Form, how: How) -> Undone | None:
+    authorship, line, fix = code.authorship, check.piece.line, int(code.history.fix_of[form.commit])
+    if fix < 0 or form.commit > code.base_of[commit] or not _stood_alone(code, check, form, how):
+        return None
+    written = authorship.lines.is_change[rows_with(authorship.commit_of_line[:-1], form.commit)]
+    if np.count_nonzero(written) > _MOST_LINES_IN_FIX:
+        return None
+    own = rows_with(code.removed_by, commit)
+    place = int(code.removed_at[own][code.removed[own] == line][0])
+    return Undone(fix, commit, place, [int(authorship.lines.key[line])], [], how, check)
 
 
-def _reverses(code: ChangedCode, commit: int, ours: int, theirs: int) -> bool:
-    authorship = code.authorship
-    key, length = authorship.lines.key, authorship.lines.length
-    (added, added_at), (removed, removed_at) = authorship.additions, authorship.removals
-    they_added, they_removed = added[rows_with(added_at, theirs)], removed[rows_with(removed_at, theirs)]
-    we_added, we_removed = added[rows_with(added_at, ours)], removed[rows_with(removed_at, ours)]
-    if length[they_added].sum() + length[they_removed].sum() < _LEAST_CHARACTERS:
+def _shaping(check: LostCheck, forms: list[Form], restored: dict[int, list[int]]) -> Iterator[tuple[Form, How]]:
+    """Yield the forms in which a check came, came back or changed."""
+    call = check.call
+    for form, before in zip(forms, [*forms[1:], None], strict=False):
+        if call is None:
+            yield from ((form._replace(commit=commit), "added") for commit in restored.get(form.line, ()))
+        if before is None:
+            yield form, "added"
+        elif call is not None:
+            if form.clause.calls.count(call) > before.clause.calls.count(call):
+                replaced = [each for each in before.clause.calls if each not in form.clause.calls]
+                yield form, "reworded" if replaced else "added"
+                if not replaced:
+                    return
+                call = replaced[0]
+        elif form.clause.tokens != before.clause.tokens:
+            yield form, "reworded"
+
+
+def _stood_alone(code: ChangedCode, check: LostCheck, form: Form, how: How) -> bool:
+    """Tell whether what a check guarded is still there. What the same commit wrote may go with the check."""
+
+    def by_others(lines: list[int]) -> int:
+        return int(np.count_nonzero(code.authorship.authors(np.array(lines, int)) != form.commit))
+
+    if by_others(check.uses_of_its_names) or (check.took_its_action and not (how == "added" and form.wrote_action)):
         return False
-    if not np.isin(they_added, authorship.origins(we_removed)).all():
-        return False
-    if len(they_removed):
-        return bool(np.isin(key[they_removed], key[we_added]).all())
-    # The fix only added. Its lines may go with much else, or stand elsewhere now, and that is no undoing.
-    put_elsewhere = np.isin(key[they_added], key[code.added[rows_with(code.added_by, commit)]]).all()
-    # An import or a declaration that the fix needed can go once it is unused.
-    is_statement = bool(authorship.lines.indent[they_added].any() or authorship.lines.has_condition[they_added].any())
-    return is_statement and not len(we_added) and len(we_removed) <= len(they_added) + 1 and not put_elsewhere
+    # A call says less than a condition, a rewording less than an addition, and a sweeping fix less than a narrow one.
+    if check.piece.clause.is_condition and how == "added" and code.history.marking_fix_of[form.commit] >= 0:
+        return check.new_clauses <= _MOST_NEW_CLAUSES and by_others(check.beside) <= _MOST_DELETED_BESIDE
+    return not check.new_clauses and not by_others(check.beside)

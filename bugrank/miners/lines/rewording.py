@@ -1,0 +1,140 @@
+"""Which of a diff's new clauses are its old ones, in the same or in other words."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from bugrank.extractors.clauses import Clause, likeness
+from bugrank.extractors.pairs import rows_with
+from bugrank.miners.lines.changes import ChangedCode
+from bugrank.miners.lines.ledger import NONE
+from bugrank.miners.lines.texts import EditText, FileText, Piece, Texts
+
+# How alike two clauses must be: within one hunk, and anywhere in a change.
+_ALIKE_IN_PLACE, _ALIKE_ELSEWHERE = 0.4, 0.6
+# A word that more clauses hold leads nowhere, and following it would take quadratic time.
+_MOST_HOLDERS = 40
+_COMMITS_AT_ONCE = 50
+
+
+class ClauseDiff:
+    """The product code that one commit removed and added, clause by clause."""
+
+    def __init__(self, code: ChangedCode, commit: int, texts: dict[int, EditText]) -> None:
+        self.commit, self.texts, self._origin = commit, texts, code.authorship.lines.origin
+        removed, added = code.removed[rows_with(code.removed_by, commit)], code.added[rows_with(code.added_by, commit)]
+        self.removed = [piece for old, _ in texts.values() for piece in old.pieces(old.positions(removed))]
+        self.added = [piece for _, new in texts.values() for piece in new.pieces(new.positions(added))]
+        self.new_form = pair_up(self.removed, self.added)
+        self.old_form = {new: old for old, new in self.new_form.items()}
+
+    def in_place(self, piece: Piece, forms: dict[Piece, Piece]) -> Clause | None:
+        """Give a piece's entry in `new_form` or `old_form`, if that stands in its own hunk."""
+        other = forms.get(piece)
+        return other.clause if other and (other.edit, other.hunk) == (piece.edit, piece.hunk) else None
+
+    def words_gained(self, added: Piece) -> frozenset[bytes]:
+        old = self.old_form.get(added)
+        return added.clause.words - old.clause.words if old else added.clause.words
+
+    def places_now(self, old: FileText, positions: list[int]) -> dict[int, list[int]]:
+        """Find where some old lines stand after the commit, kept, moved or reworded: by edit, their positions."""
+        lines = old.lines[positions]
+        origins = self._origin[lines]
+        found = defaultdict[int, list[int]](list)
+        for edit, (_, new) in self.texts.items():
+            may_be_there = new.is_changed | (edit == old.edit)
+            is_there = np.isin(new.lines, lines) | np.isin(self._origin[new.lines], origins[origins != NONE])
+            found[edit] += np.flatnonzero(is_there & may_be_there).tolist()
+        for piece in old.pieces(positions):
+            if piece in self.new_form:
+                found[self.new_form[piece].edit].append(self.new_form[piece].position)
+        return found
+
+    @cached_property
+    def new_words(self) -> frozenset[bytes]:
+        """The words that the commit wrote, less those that a reworded clause merely kept."""
+        return frozenset().union(*map(self.words_gained, self.added))
+
+    def is_lost(self, removed: Piece) -> bool:
+        """Tell whether a clause stands nowhere in the new code: not reworded, nor spread over several clauses."""
+        return removed not in self.new_form and not self._has_words_of(removed.clause)
+
+    def _has_words_of(self, clause: Clause) -> bool:
+        return any(2 * len(clause.words & words) > len(clause.words) for words in self._new_words_by_hunk)
+
+    @cached_property
+    def _new_words_by_hunk(self) -> list[set[bytes]]:
+        words = defaultdict[tuple[int, int], set[bytes]](set)
+        for piece in self.added:
+            words[piece.edit, piece.hunk] |= self.words_gained(piece)
+        return list(words.values())
+
+
+def clause_diffs(code: ChangedCode, commits: Sequence[int]) -> Iterator[ClauseDiff]:
+    def edits_of(commit: int) -> list[int]:
+        places = code.removed_at[rows_with(code.removed_by, commit)], code.added_at[rows_with(code.added_by, commit)]
+        return np.unique(code.authorship.edit_of_place[np.concatenate(places)]).tolist()
+
+    for first in range(0, len(commits), _COMMITS_AT_ONCE):
+        edits = {commit: edits_of(commit) for commit in commits[first : first + _COMMITS_AT_ONCE]}
+        texts = Texts(code.authorship).read(edit for own in edits.values() for edit in own)
+        for commit, own in edits.items():
+            yield ClauseDiff(code, commit, {edit: texts[edit] for edit in own})
+
+
+def pair_up(removed: Sequence[Piece], added: Sequence[Piece]) -> dict[Piece, Piece]:
+    """Give removed clauses their new forms, one to one. The surest kinds of match choose first."""
+    pairs: dict[Piece, Piece] = {}
+    for match in (_equal_in_place, _equal_elsewhere, _alike_in_place, _alike_elsewhere):
+        taken = set(pairs.values())
+        pairs |= match([old for old in removed if old not in pairs], [new for new in added if new not in taken])
+    return pairs
+
+
+def _equal_in_place(removed: list[Piece], added: list[Piece]) -> dict[Piece, Piece]:
+    return _equal(removed, added, lambda piece: (piece.edit, piece.hunk, piece.clause.tokens))
+
+
+def _equal_elsewhere(removed: list[Piece], added: list[Piece]) -> dict[Piece, Piece]:
+    return _equal(removed, added, lambda piece: piece.clause.tokens)
+
+
+def _alike_in_place(removed: list[Piece], added: list[Piece]) -> dict[Piece, Piece]:
+    return _alike(removed, added, lambda piece: (piece.edit, piece.hunk), _ALIKE_IN_PLACE)
+
+
+def _alike_elsewhere(removed: list[Piece], added: list[Piece]) -> dict[Piece, Piece]:
+    return _alike(removed, added, lambda piece: None, _ALIKE_ELSEWHERE)
+
+
+def _equal(removed: list[Piece], added: list[Piece], key: Callable[[Piece], Hashable]) -> dict[Piece, Piece]:
+    waiting = defaultdict(list)
+    for new in reversed(added):
+        waiting[key(new)].append(new)
+    return {old: waiting[key(old)].pop() for old in removed if waiting[key(old)]}
+
+
+def _alike(
+    removed: list[Piece], added: list[Piece], scope: Callable[[Piece], Hashable], least: float
+) -> dict[Piece, Piece]:
+    holders = defaultdict(list)
+    for at, new in enumerate(added if removed else ()):
+        for token in set(new.clause.tokens):
+            holders[scope(new), token].append(at)
+    scored = []
+    for old in removed:
+        lists = (holders.get((scope(old), token), ()) for token in old.clause.tokens)
+        for at in {at for each in lists if len(each) <= _MOST_HOLDERS for at in each}:
+            if (score := likeness(old.clause, added[at].clause)) >= least:
+                is_other_kind = old.clause.is_condition != added[at].clause.is_condition
+                scored.append((-score, is_other_kind, old, added[at]))
+    pairs: dict[Piece, Piece] = {}
+    taken = set()
+    for _, _, old, new in sorted(scored):
+        if old not in pairs and new not in taken:
+            pairs[old] = new
+            taken.add(new)
+    return pairs

@@ -1,0 +1,103 @@
+"""The report of `bugrank explain PATH:LINE`."""
+
+from functools import partial
+
+from bugrank.common.wording import count, line_span
+from bugrank.documents.explain import FixTest, LinesDocument, ShapingFix
+from bugrank.reports.commit_lines import draw_chain, draw_commit, draw_more
+from bugrank.reports.formats import Report, Screen, Sheet
+from bugrank.reports.notebook import Excerpt, View
+
+CSV_COLUMNS = ("path", "line", "end_line", "sha", "fix", "landed", "subject", "issues", "tests")
+# What keeps the table to one screen.
+_WRITERS_SHOWN, _FIXES_SHOWN, _TESTS_SHOWN, _STEPS_SHOWN = 3, 5, 1, 4
+_FEW_FIXES, _TESTS_OF_FEW_FIXES = 2, 3
+
+
+def _draw(screen: Screen, document: LinesDocument, every_row: bool = False) -> None:
+    screen.line((_place(document), "bold"), f"  {document['name']}" if document["name"] else "")
+    _draw_writers(screen, document, None if every_row else _WRITERS_SHOWN)
+    fixes = document["fixes"]
+    screen.heading(_headline(document) + (", newest first" if len(fixes) > 1 else ""))
+    tests_shown = _TESTS_OF_FEW_FIXES if len(fixes) <= _FEW_FIXES else _TESTS_SHOWN
+    shown = fixes if every_row else fixes[:_FIXES_SHOWN]
+    for fix in shown:
+        draw_commit(screen, 2, fix, fix["issues"])
+        _draw_tests(screen, fix, None if every_row else tests_shown)
+    draw_more(screen, 2, len(fixes) - len(shown))
+    chains = document["chains"] if every_row else document["chains"][:1]
+    for chain in chains:
+        hidden = len(document["chains"]) - len(chains)
+        screen.heading("A fix here did not hold" + (f" (--all lists {count(hidden, 'more chain')})" if hidden else ""))
+        draw_chain(screen, chain, None if every_row else _STEPS_SHOWN)
+    for command in document["test_commands"]:
+        screen.line(("Run: ", "bold"), command)
+
+
+def _draw_writers(screen: Screen, document: LinesDocument, limit: int | None) -> None:
+    """List each commit once, newest first, with its lines."""
+    spans: dict[tuple[bool, str, str, str], list[list[int]]] = {}
+    for row in document["lines"]:
+        own = spans.setdefault((row["uncommitted"], row["landed"] or "", row["sha"] or "", row["subject"] or ""), [])
+        if own and own[-1][1] + 1 == row["line"]:
+            own[-1][1] = row["end_line"]
+        else:
+            own.append([row["line"], row["end_line"]])
+    writers = sorted(spans, reverse=True)
+    for writer in writers[:limit]:
+        is_uncommitted, landed, sha, subject = writer
+        listed = [line_span(*span) for span in spans[writer]]
+        after = f" ({', '.join(listed[:2])}{', ...' if listed[2:] else ''})" if len(writers) > 1 else ""
+        if sha:
+            draw_commit(screen, "  written by ", {"sha": sha, "landed": landed, "subject": subject}, after=after)
+        else:
+            screen.line("  ", "not yet committed" if is_uncommitted else "older than this clone", (after, "cyan"))
+    draw_more(screen, 2, len(writers) - len(writers[:limit]))
+    if (first := document["first_written"]) and first["sha"] not in {sha for _, _, sha, _ in writers[:limit]}:
+        draw_commit(screen, "  first in   ", first)
+
+
+def _draw_tests(screen: Screen, fix: ShapingFix, limit: int | None) -> None:
+    shown = fix["tests"][:limit]
+    for test in shown:
+        hidden = len(fix["tests"]) - len(shown) if test is shown[-1] else 0
+        screen.line((f"    test: {_test(test)}{f', and {hidden:,} more' if hidden else ''}", "dim"))
+
+
+def _test(test: FixTest) -> str:
+    if test["path"] is None:
+        return f"{test['name']}, which is gone"
+    where = f"{test['path']}:{test['line']} {test['name']}" if test["line"] else test["path"]
+    return f"{where}, which is switched off" if test["state"] == "switched off" else where
+
+
+def _place(document: LinesDocument) -> str:
+    return f"{document['path']}:{line_span(document['line'], document['end_line'])}"
+
+
+def _headline(document: LinesDocument) -> str:
+    these = "these lines" if document["end_line"] > document["line"] else "this line"
+    return f"{count(len(document['fixes']), 'fix') if document['fixes'] else 'No fix'} shaped {these}"
+
+
+def _sheet(document: LinesDocument) -> Sheet:
+    """Give a row for each fix of each run of lines, and one for a run that no fix shaped."""
+    rows: list[dict[str, object]] = []
+    for run in document["lines"]:
+        own = {"path": document["path"], "line": run["line"], "end_line": run["end_line"], "sha": run["sha"]}
+        fixes = [{**fix, **own, "fix": fix["sha"], "tests": list(map(_test, fix["tests"]))} for fix in run["fixes"]]
+        rows += fixes or [dict.fromkeys(CSV_COLUMNS) | own]
+    return Sheet(CSV_COLUMNS, rows)
+
+
+def view(document: LinesDocument) -> View:
+    fixes = [{**fix, "tests": list(map(_test, fix["tests"]))} for fix in document["fixes"]]
+    tables = [
+        Excerpt("fixes", fixes, ["sha", "landed", "subject", "tests"]),
+        Excerpt("lines", document["lines"], ["line", "end_line", "sha", "landed", "subject"], document["path"]),
+    ]
+    return View([_place(document), f"{_headline(document)}."], tables)
+
+
+REPORT = Report(_draw, _sheet)
+FULL_REPORT = Report(partial(_draw, every_row=True), _sheet)

@@ -1,0 +1,48 @@
+"""Which statements hold which, by their indentation. It needs no parser."""
+
+import re
+from collections.abc import Iterator
+
+from .endings import Dialect
+from .statements import read_statements
+
+# A directive or a label stands at the margin, whatever holds it. A lone brace holds nothing that its head does not.
+_OUTSIDE_NESTING = re.compile(rb"#|[{}]$|(?!(?:else|try|finally|except|default)\b)\w+:$")
+_FUNCTION = re.compile(rb"(?!(?:\w+\s+)*(?:class|object|interface|namespace|module|impl)\b)(?:def\b|.*\()")
+
+
+class Nesting:
+    """A statement is known by the index of its first line."""
+
+    def __init__(self, lines: list[bytes], dialect: Dialect) -> None:
+        self.first_line, self.outline = read_statements(b"\n".join(lines), dialect)
+        self._parent: dict[int, int | None] = {}
+        self._end: dict[int, int] = {}
+        opened: list[tuple[int, int]] = []
+        for at, code in enumerate(self.outline):
+            if code and self.first_line[at] == at and not _OUTSIDE_NESTING.match(code):
+                text = lines[at].expandtabs()
+                indent = len(text) - len(text.lstrip())
+                while opened and opened[-1][0] >= indent:
+                    opened.pop()
+                self._parent[at] = opened[-1][1] if opened else None
+                opened.append((indent, at))
+            if code and self.first_line[at] in self._parent:
+                self._end |= dict.fromkeys([self.first_line[at], *self.holders(self.first_line[at])], at + 1)
+
+    def is_statement(self, line: int) -> bool:
+        return line in self._parent
+
+    def holders(self, statement: int) -> Iterator[int]:
+        """Yield the statements around one, from the inside out."""
+        holder = self._parent.get(statement)
+        while holder is not None:
+            yield holder
+            holder = self._parent[holder]
+
+    def lines_of(self, statement: int) -> range:
+        """Give a statement's lines, with those of all that it holds."""
+        return range(statement, self._end.get(statement, statement + 1))
+
+    def function_around(self, statement: int) -> int | None:
+        return next((each for each in [*self.holders(statement)][::-1] if _FUNCTION.match(self.outline[each])), None)
