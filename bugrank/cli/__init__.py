@@ -24,6 +24,7 @@ COMMANDS = (
     "backports",
     "gate",
     "accept",
+    "mcp",
     "commits",
     "files",
     "metrics",
