@@ -19,7 +19,8 @@ class Caveats(TypedDict):
 
 
 class RepositoryRow(Caveats):
-    repository: str
+    repository: str  # as listed
+    name: str  # on its forge; as listed if that is not known
     result: str  # its file in the output folder
     revision: str
     as_of: str

@@ -4,7 +4,8 @@ import contextlib
 import dataclasses
 import json
 import tempfile
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -82,7 +83,11 @@ class Results:
             if len(files) > 10 * MAX_COMBINED_FILES:
                 files = _riskiest(files)
         newest = max((scan["as_of"] for scan in scans.values()), default="")
-        scanned = [self._repository_row(member, scan, expected[member], newest) for member, scan in scans.items()]
+        names = _names(scans)
+        scanned = [
+            self._repository_row(member, names[member], scan, expected[member], newest)
+            for member, scan in scans.items()
+        ]
         caveats = {row["repository"]: Caveats(stale=row["stale"], built_in=row["built_in"]) for row in scanned}
         return {
             "schema": SCHEMA,
@@ -110,10 +115,13 @@ class Results:
     def _write_page(self, name: str, page: str) -> None:
         write_whole(self._folder / name, page.encode(errors="backslashreplace"))
 
-    def _repository_row(self, member: Member, scan: ScanDocument, expected: float, newest: str) -> RepositoryRow:
+    def _repository_row(
+        self, member: Member, name: str, scan: ScanDocument, expected: float, newest: str
+    ) -> RepositoryRow:
         behind = datetime.fromisoformat(newest) - datetime.fromisoformat(scan["as_of"])
         return {
             "repository": member.name,
+            "name": name,
             "result": _file_of(member),
             "revision": scan["revision"],
             "as_of": scan["as_of"],
@@ -128,6 +136,16 @@ class Results:
 
 def _file_of(member: Member) -> str:
     return f"results/{member.key}.json"
+
+
+def _names(scans: Mapping[Member, MemberScan]) -> dict[Member, str]:
+    """Name each repository as its forge does. Clones that share a name are told apart by how they were listed."""
+    names = {member: scan["site"]["name"] if "site" in scan else member.name for member, scan in scans.items()}
+    uses = Counter(names.values())
+    return {
+        member: f"{name} ({member.name})" if uses[name] > 1 and name != member.name else name
+        for member, name in names.items()
+    }
 
 
 def _risky_file(member: Member, row: ScanRow) -> RiskyFile:

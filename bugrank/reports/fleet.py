@@ -23,6 +23,11 @@ def caveats(row: Caveats) -> list[str]:
     return [text for key, text in (("stale", "stale"), ("built_in", "built-in weights")) if row.get(key)]
 
 
+def _names(fleet: FleetDocument) -> dict[str, str]:
+    """Give the name to show for each entry of the list."""
+    return {entry["repository"]: entry["name"] for entry in fleet["repositories"]}
+
+
 def _replayed(entry: RepositoryRow) -> str:
     return f"{check['hits']} of {check['k']}" if (check := entry["check"]) else "too young"
 
@@ -31,8 +36,9 @@ def _draw(screen: Screen, fleet: FleetDocument) -> None:
     screen.paragraph(headline(fleet), style="bold")
     screen.line()
     _draw_repositories(screen, fleet)
+    names = _names(fleet)
     rows = [
-        [row["rank"], percent(row["probability"]), row["repository"], row["path"], ", ".join(caveats(row))]
+        [row["rank"], percent(row["probability"]), names[row["repository"]], row["path"], ", ".join(caveats(row))]
         for row in fleet["files"][: fleet["top"]]
     ]
     if rows:
@@ -42,7 +48,7 @@ def _draw(screen: Screen, fleet: FleetDocument) -> None:
 
 def _draw_repositories(screen: Screen, fleet: FleetDocument) -> None:
     scanned = [
-        [row["repository"], f"{row['expected']:.1f}", _replayed(row), row["as_of"][:10], ", ".join(caveats(row))]
+        [row["name"], f"{row['expected']:.1f}", _replayed(row), row["as_of"][:10], ", ".join(caveats(row))]
         for row in fleet["repositories"]
     ]
     failed = [[row["repository"], "-", "-", "-", "failed"] for row in fleet["failed"]]
@@ -69,6 +75,7 @@ def render_html(fleet: FleetDocument, links: Mapping[str, Links]) -> str:
         "fleet.html",
         fleet=fleet,
         headline=headline(fleet),
+        names=_names(fleet),
         links_by_name=links,
         caveats=caveats,
         page_of=page_of,

@@ -102,6 +102,21 @@ def test_files_are_linked_where_the_forge_is_known(shelf, tmp_path):
     assert not [path for path in (tmp_path / "out").rglob("*.*") if PASSWORD in path.read_text()]
 
 
+def test_a_repository_has_the_name_that_its_forge_gives_it(shelf, tmp_path):
+    for folder, name in (("a", "team/shop"), ("b", "other/mail"), ("c", "other/mail")):
+        shutil.copytree(shelf / "young", tmp_path / folder)
+        git(tmp_path / folder, "remote", "add", "origin", f"git@github.com:{name}.git")
+    done, combined = fleet(tmp_path, ["a", "b", "c"])
+    names = {entry["repository"]: entry["name"] for entry in combined["repositories"]}
+    assert names == {"a": "team/shop", "b": "other/mail (b)", "c": "other/mail (c)"}
+    assert "team/shop" in done.stdout
+    with chromium() as browser, Visit(browser, tmp_path / "out" / "fleet.html") as page:
+        for table in ("repositories", "files"):
+            page.get_by_label(f"Search the {table}").fill("team")
+            expect(page.locator(f"#{table} tbody tr:visible").first).to_contain_text("team/shop")
+            expect(page.locator(f"#{table} tbody tr:visible", has_text="mail")).to_have_count(0)
+
+
 def test_a_rerun_scans_only_what_failed_was_damaged_or_was_asked_differently(shelf, tmp_path):
     lines = [shelf / "young", shelf / "old/app", "late"]
     assert fleet(tmp_path, lines)[0].returncode == 2
