@@ -185,5 +185,10 @@ def _summary(cutoffs: list[Cutoff], by: str, independent: float) -> BacktestSumm
         ours, theirs = ([result[key] for result in results[ranker]] for ranker in ("bugrank", other))
         return {"over": other, "measure": key, **lead(ours, theirs, independent)}
 
-    best = max((name for name in means if name not in ("bugrank", "logistic")), key=lambda name: means[name][key])
-    return {"rankers": means, "lead": lead_over(best), "lead_over_logistic": lead_over("logistic")}
+    baselines = [name for name in means if name not in ("bugrank", "logistic")]
+    return {
+        "rankers": means,
+        "lead": lead_over(max(baselines, key=lambda name: means[name][key])),
+        "lead_over_logistic": lead_over("logistic"),
+        "leads": [lead_over(name) for name in baselines],
+    }

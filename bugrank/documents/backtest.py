@@ -57,6 +57,7 @@ class BacktestSummary(TypedDict):
     rankers: dict[str, Measures]
     lead: Lead  # over the best baseline
     lead_over_logistic: Lead
+    leads: list[Lead]  # over each baseline
 
 
 class BacktestDocument(StudyDocument):

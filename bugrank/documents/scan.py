@@ -6,6 +6,9 @@ from bugrank.documents import LevelDocument
 from bugrank.documents.backtest import Lead, ModelSummary
 
 State = Literal["reported", "fixed", "unlabeled"]
+# A ranking can hold every file, so the rows far down get less evidence.
+ROWS_WITH_FUNCTION = 100
+ROWS_IN_FULL = 2000  # with their tests and several fixes
 
 
 class OpenBug(TypedDict):
@@ -96,7 +99,8 @@ class BriefBacktest(TypedDict):
     cutoffs: int
     places: list[float]  # how many units were read; by density, what share of the lines
     curves: dict[str, list[float]]  # the hits at each place; by density, the recall
-    lead: Lead
+    lead: Lead  # over the best baseline
+    leads: list[Lead]  # over each
 
 
 class Overview(TypedDict):

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from bugrank.common.settings import LIKELY, ROWS_KEY
 from bugrank.common.wording import one_line
 from bugrank.documents import rows_of
-from bugrank.documents.scan import BriefBacktest, Check, OverviewRow, ScanDocument
+from bugrank.documents.scan import ROWS_IN_FULL, ROWS_WITH_FUNCTION, BriefBacktest, Check, OverviewRow, ScanDocument
+from bugrank.extractors.endings import dialect_of
 from bugrank.reports.formats import html
 from bugrank.reports.links import Links, path_word, quoted_path
 from bugrank.reports.sentences import (
@@ -25,14 +26,21 @@ _NOTICEABLE = 0.02  # a change of chance
 _COLUMNS = (
     *("rank", "path", "name", "line", "end_line", "probability", "lines", "state", "suspect", "reasons"),
     *("open_bugs", "riskiest_function", "fix_count", "fixes", "tests", "earlier_rank", "earlier_probability"),
+    "no_function",
 )
+# Why a file's evidence names no function. The page holds each sentence once, and a row holds its key.
+_NO_FUNCTION = {
+    "far": f"Only the first {ROWS_WITH_FUNCTION} files are searched for a function. For this one, run bugrank explain.",
+    "unparsed": "No function is named, because bugrank has no parser for this kind of file.",
+    "calm": "No function stands out. The file's latest changes are old, spread thinly, or outside its functions.",
+}
 _PLAIN_PATH = re.compile(r"[\w./-]+", re.ASCII)
 _MEASURES = {
-    "risk": "Average precision is 1 if all the {plural} that needed a fix came first, and nearer 0 the later.",
+    "risk": "Average precision is 1 when all the {plural} that needed a fix come first, and falls as they come later.",
     "density": "Recall in 20% of lines is the height of a curve at 20%. The simple rankers keep their own order.",
 }
 # The table comes before the chart library, so that it works while that is still being parsed.
-_SCRIPTS = ("evidence.js", "ranking.js", html.PLOTLY, "curves.js", "tile_names.js", "treemap.js")
+_SCRIPTS = ("evidence.js", "ranking.js", html.PLOTLY, "curves.js", "map_tiles.js", "tile_names.js", "treemap.js")
 
 
 def render(scan: ScanDocument, links: Links) -> str:
@@ -54,7 +62,7 @@ def render(scan: ScanDocument, links: Links) -> str:
         backtest=backtest,
         best=best,
         rivals=SIMPLE_RANKERS | ({best: "a random order"} if best and best not in SIMPLE_RANKERS else {}),
-        lead=lead and lead_sentence(lead, f"{best}, the best simple ranker here"),
+        lead=backtest and _lead_sentences(backtest)[str(best)],
         measure=_MEASURES[scan["by"]].format(plural=plural),
         bars=_bars(check) if check and check["buggy"] else None,
         # The page calls one ranker the best: that of all the replays, which the latest alone may contradict.
@@ -92,6 +100,8 @@ def _for_scripts(scan: ScanDocument, links: Links) -> dict[str, object]:
         "tests": overview["tests"],
         "chart": overview["backtest"] and _chart(scan, overview["backtest"]),
         "top": len(rows_of(scan)),
+        "no_function": _NO_FUNCTION,
+        "rows_with_tests": ROWS_IN_FULL,
         "columns": _COLUMNS,
         "rows": [_cells(row, links) for row in overview["rows"]],
     }
@@ -102,7 +112,15 @@ def _cells(row: OverviewRow, links: Links) -> list[object]:
     linked: dict[str, object] = {**row, "open_bugs": bugs}
     if function := row.get("riskiest_function"):
         linked["riskiest_function"] = {**function, "reasons": list(map(links.in_reason, function["reasons"]))}
+    elif "name" not in row:
+        linked["no_function"] = _why_no_function(row)
     return [linked.get(column) for column in _COLUMNS]
+
+
+def _why_no_function(row: OverviewRow) -> str:
+    if not dialect_of(row["path"]).parser:
+        return "unparsed"
+    return "far" if row["rank"] > ROWS_WITH_FUNCTION else "calm"
 
 
 def _quoted(paths: Iterable[str]) -> dict[str, dict[str, str]]:
@@ -119,7 +137,18 @@ def _chart(scan: ScanDocument, backtest: BriefBacktest) -> dict[str, object]:
         scale, suffix, across, up = 1, "", f"{plural.capitalize()} read, from the top", "Of those, needed a fix"
     curves = {ranker_name(key): [round(scale * y, 2) for y in curve] for key, curve in backtest["curves"].items()}
     places = [round(scale * place) for place in backtest["places"]]
-    return {"places": places, "curves": curves, "across": across, "up": up, "suffix": suffix}
+    leads = _lead_sentences(backtest)
+    return {"places": places, "curves": curves, "leads": leads, "across": across, "up": up, "suffix": suffix}
+
+
+def _lead_sentences(backtest: BriefBacktest) -> dict[str, str]:
+    """Word our lead over each ranker that the chart can be compared with."""
+    sentences = {}
+    for lead in backtest["leads"]:
+        name = ranker_name(lead["over"])
+        is_best = lead["over"] == backtest["lead"]["over"]
+        sentences[name] = lead_sentence(lead, f"{name}, the best simple ranker here" if is_best else name)
+    return sentences
 
 
 def _bars(check: Check) -> list[dict[str, object]]:

@@ -7,7 +7,7 @@ import numpy as np
 from bugrank.common.errors import BugrankError
 from bugrank.common.wording import iso_time, valid_text
 from bugrank.documents.backtest import LINE_SHARES, BacktestDocument
-from bugrank.documents.scan import BriefBacktest, BriefCommit, Overview, OverviewRow, Since
+from bugrank.documents.scan import ROWS_IN_FULL, BriefBacktest, BriefCommit, Overview, OverviewRow, Since
 from bugrank.evaluation.measures import mean_curves, mean_recall_curves
 from bugrank.miners.history.companions import Companions
 from bugrank.miners.history.log import subject_of
@@ -17,8 +17,7 @@ from bugrank.ranking.ranker import Ranking
 from bugrank.study.ranked_rows import describe_rows, ranked_order
 from bugrank.study.study import Study
 
-# The page holds every unit, so those far down get less evidence.
-_FIXES_SHOWN, _ROWS_IN_FULL, _LONGEST_SUBJECT = 6, 2000, 160
+_FIXES_SHOWN, _LONGEST_SUBJECT = 6, 160
 _CURVE_LENGTH = 50
 
 
@@ -32,7 +31,7 @@ def overview(
     order = ranked_order(ranking, by)
     paths = [ranking.places[unit].path for unit in order]
     companions = Companions(level.history)
-    tests = {path: companions.tests_for(path) for path in list(dict.fromkeys(paths))[:_ROWS_IN_FULL]}
+    tests = {path: companions.tests_for(path) for path in list(dict.fromkeys(paths))[:ROWS_IN_FULL]}
     described = zip(
         describe_rows(study, ranking, order), _identities(ranking, order), _fixes(ranking, order), paths, strict=True
     )
@@ -41,7 +40,7 @@ def overview(
     index: dict[int, int] = {}  # of each commit shown, in the overview's list
     test_index: dict[str, int] = {}
     for row, identity, fixes, path in described:
-        shown = fixes[: _FIXES_SHOWN if row["rank"] <= _ROWS_IN_FULL else 1]
+        shown = fixes[: _FIXES_SHOWN if row["rank"] <= ROWS_IN_FULL else 1]
         indexes = [index.setdefault(fix, len(index)) for fix in shown]
         own_tests = None
         if path in tests:
@@ -140,4 +139,5 @@ def _in_brief(backtest: Callable[[], BacktestDocument], by: str) -> BriefBacktes
     means = mean_recall_curves(cutoffs) if by == "density" else mean_curves(cutoffs)
     curves = {name: [round(value, 3) for value in curve[:_CURVE_LENGTH]] for name, curve in means.items()}
     places: list[float] = LINE_SHARES if by == "density" else [*range(1, len(curves["bugrank"]) + 1)]
-    return {"cutoffs": len(cutoffs), "places": places, "curves": curves, "lead": found["summary"]["lead"]}
+    lead, leads = found["summary"]["lead"], found["summary"]["leads"]
+    return {"cutoffs": len(cutoffs), "places": places, "curves": curves, "lead": lead, "leads": leads}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from bugrank.common.errors import BugrankError
 from bugrank.common.settings import LIKELY
 from bugrank.common.wording import valid_text
-from bugrank.documents.scan import InsideFile, OpenBug, ScanRow, State, UnitPlace
+from bugrank.documents.scan import ROWS_WITH_FUNCTION, InsideFile, OpenBug, ScanRow, State, UnitPlace
 from bugrank.miners.units.outlining import EarlyChild
 from bugrank.ranking.functions import worth_a_look
 from bugrank.ranking.ranker import Ranking
@@ -13,7 +13,6 @@ from bugrank.ranking.reasons import Reasons
 from bugrank.study.study import Study
 
 _BUGS_SHOWN = 5
-_ROWS_WITH_FUNCTION = 100
 
 
 def ranked_order(ranking: Ranking, by: str) -> list[int]:
@@ -34,7 +33,7 @@ def describe_rows(study: Study, ranking: Ranking, order: list[int], early: Early
     bugs = open_bugs_by_path(study, (place.path for place in ranking.places))
     functions = {}
     if ranking.level.name == "file":
-        paths = [ranking.places[unit].path for unit in order[:_ROWS_WITH_FUNCTION]]
+        paths = [ranking.places[unit].path for unit in order[:ROWS_WITH_FUNCTION]]
         functions = worth_a_look(ranking.level.history, paths, study.cache, early)
 
     def describe(rank: int, unit: int) -> ScanRow:

@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from support import reported
-from support.browser import chromium
+from support.browser import Visit, chromium
 
 
 @pytest.fixture(scope="session")
@@ -56,3 +58,17 @@ def hostile_review(hostile):
 def browser():
     with chromium() as started:
         yield started
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    def open_report(document, site=None, *, charts=False, **options):
+        page = reported.rendered(document, "html", site)
+        if not charts:  # loading their library is most of a visit's time
+            page = "".join(
+                part for part in re.split(r"(<script>.*?</script>)", page, flags=re.S) if "Plotly" not in part
+            )
+        (tmp_path / "report.html").write_text(page, encoding="utf-8")
+        return Visit(browser, tmp_path / "report.html", **options)
+
+    return open_report

@@ -1,65 +1,17 @@
 """The HTML report in Chromium. Every visit also fails on a console message or a request."""
 
-import json
-import re
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
 from bugrank.common.wording import one_line, percent, valid_text
-from bugrank.miners.git.web_address import site_of_url
 from support import reported
 from support.browser import PHONE, Visit, broken_words, fits, serious_faults
+from support.pages import HOME, NAMES, SITE, TILES, addresses, names, point_in, with_rows
 from support.reported import HOSTILE_NAME, HOSTILE_PATHS, HOSTILE_SUBJECTS, HOSTILE_TAG, HOSTILE_TITLE
 
-NAMES, TILES = "#rows tr.unit button", "#treemap .slice"
-HOME = "https://github.com/team/shop"
-SITE = site_of_url(HOME)
 SHOWN_PATHS = {one_line(valid_text(path)) for path in HOSTILE_PATHS}
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    def open_report(document, site=None, *, charts=False, **options):
-        page = reported.rendered(document, "html", site)
-        if not charts:  # loading their library is most of a visit's time
-            page = "".join(
-                part for part in re.split(r"(<script>.*?</script>)", page, flags=re.S) if "Plotly" not in part
-            )
-        (tmp_path / "report.html").write_text(page, encoding="utf-8")
-        return Visit(browser, tmp_path / "report.html", **options)
-
-    return open_report
-
-
-def names(page):
-    return page.locator(NAMES).all_text_contents()
-
-
-def box_of(page, name):
-    """Where a tile is. Its label covers it exactly."""
-    label = page.locator(f"#labels [data-name={json.dumps(name)}]")
-    label.scroll_into_view_if_needed()
-    return label.bounding_box()
-
-
-def point_in(page, name):
-    box = box_of(page, name)
-    return box["x"] + 8, box["y"] + 8
-
-
-def fill_of(page, name):
-    script = "([x, y]) => document.elementFromPoint(x, y).style.fill.match(/\\d+/g).map(Number)"
-    return page.evaluate(script, list(point_in(page, name)))
-
-
-def addresses(locator):
-    return locator.locator("a").evaluate_all("links => links.map(link => link.href)")
-
-
-def with_rows(scan, rows):
-    return scan | {"ranked": len(rows), "overview": scan["overview"] | {"rows": rows}}
 
 
 def test_sorting_filtering_and_opening_a_row(visit, scan):
@@ -104,35 +56,6 @@ def test_the_keyboard_reaches_the_evidence_and_the_map(visit, scan):
         page.locator("#inside").press_sequentially("util")
         page.press("#enter", "Enter")
         expect(page.locator("#trail button")).to_have_text(["src", "util"])
-
-
-def test_the_charts_show_the_data_and_follow_the_theme(visit, scan):
-    with visit(scan, charts=True, color_scheme="light") as page:
-        best = scan["overview"]["backtest"]["lead"]["over"]
-        expect(page.locator("#curves .legendtext")).to_have_text(["bugrank", best, "random order"])
-        expect(page.locator("#curves .xtitle")).to_have_text("Files read, from the top")
-        assert page.locator("body").inner_text().count("the best") == 1
-        page.select_option("#rival", "size")
-        expect(page.locator("#curves .y2title")).to_contain_text("size")
-        expect(page.locator(TILES)).to_have_count(30 + 4)
-        page.mouse.click(*point_in(page, "util"))
-        expect(page.locator(TILES)).to_have_count(9 + 1)
-        rows = {row["path"][9:]: row for row in scan["overview"]["rows"] if row["path"].startswith("src/util/")}
-        largest, next_largest = sorted(rows, key=lambda name: -rows[name]["lines"])[:2]
-        one, other = (box_of(page, name) for name in (largest, next_largest))
-        areas = one["width"] * one["height"] / other["width"] / other["height"]
-        assert areas == pytest.approx(rows[largest]["lines"] / rows[next_largest]["lines"], rel=0.05)
-
-        def brightness(name):
-            return sum(fill_of(page, name))
-
-        calm = min(largest, next_largest, key=lambda name: rows[name]["probability"])
-        assert brightness("module_8.py") < brightness(calm)
-        page.click("#theme")
-        expect(page.locator("body")).to_have_css("background-color", "rgb(17, 20, 24)")
-        assert brightness("module_8.py") > brightness(calm)
-        page.mouse.click(*point_in(page, "module_8.py"))
-        expect(page.locator("dialog")).to_contain_text("fix: lost value 8")
 
 
 def test_hostile_text_stays_text_and_fits_a_phone(visit, hostile_documents):
@@ -225,22 +148,6 @@ def test_without_scripts_the_check_and_the_ranking_still_show(visit, scan):
         expect(page.locator(".verdict")).to_be_visible()
 
 
-def test_twenty_thousand_files_in_one_folder_are_drawn_a_part_at_a_time(visit, scan):
-    like = scan["overview"]["rows"][-1]
-    rows = [like | {"rank": rank, "path": f"flat/file_{rank}.py"} for rank in range(1, 20_001)]
-    rows[-1] |= {"probability": 1}
-    with visit(with_rows(scan, rows), charts=True) as page:
-        page.select_option("#scope", "all")
-        page.click("#more")
-        expect(page.locator("#status")).to_have_text("Showing 200 of 20,000 files.")
-        page.fill("#filter", "file_19999")
-        assert names(page) == ["flat/file_19999.py"]
-        assert fill_of(page, "19,600 smaller files") == [140, 45, 20]  # its riskiest file's
-        page.mouse.click(*point_in(page, "19,600 smaller files"))
-        expect(page.locator("#labels")).to_contain_text("19,200 smaller files")
-        assert page.locator(TILES).count() < 500
-
-
 def test_a_row_leads_to_its_file_function_fixes_issues_and_tests(visit, repo):
     repo.commit("Start", {"src/parser.py": reported.code(0), "tests/test_parser.py": "x = 1\n"})
     repo.commit("fix: crash (#12)", {"src/parser.py": reported.code(1)})
@@ -278,46 +185,6 @@ def test_without_a_forge_the_keyboard_copies_a_git_command(visit, scan):
         assert copied == f"git blame -L 5,18 {scan['revision'][:10]} -- src/parser.py"
 
 
-def test_the_address_keeps_the_filter_the_zoom_and_the_theme(visit, scan):
-    def shows(page, query, trail, theme):
-        expect(page.locator("#filter")).to_have_value(query)
-        expect(page.locator(NAMES)).to_have_count(10 if query else 5)
-        expect(page.locator("#trail button")).to_have_text(trail)
-        expect(page.locator("html")).to_have_attribute("data-theme", theme)
-
-    with visit(scan, charts=True, color_scheme="light") as page:
-        page.locator("#filter").press_sequentially("net/")
-        page.mouse.click(*point_in(page, "util"))
-        expect(page.locator("#trail button")).to_have_count(2)
-        page.click("#theme")
-        page.get_by_role("link", name="Movement").click()
-        page.reload()
-        shows(page, "net/", ["src", "util"], "dark")
-        for state in (("net/", ["src", "util"], "light"), ("net/", ["src"], "light"), ("", ["src"], "light")):
-            page.go_back()
-            shows(page, *state)
-        page.goto(page.url + "#map=gone/<b>&from=x&show=constructor&theme=pink")
-        shows(page, "", ["src"], "light")
-
-
-def test_long_chains_are_folded_and_every_top_tile_has_a_name(visit, scan):
-    like = scan["overview"]["rows"][-1]
-    paths = [f"codec-part{part}/src/main/java/io/shop/Codec{file}.java" for part in range(40) for file in range(9)]
-    rows = [like | {"rank": rank, "path": path, "lines": rank} for rank, path in enumerate(paths, 100)]
-    with visit(with_rows(scan, [row | {"rank": rank} for rank, row in enumerate(rows, 1)]), charts=True) as page:
-        labels = page.locator("#labels [data-name^=codec-part]")
-        expect(labels).to_have_count(40)
-        assert "codec-part39/…/shop" in labels.all_text_contents()
-
-
-def test_by_density_the_chart_is_of_recall_by_lines_read(visit, released):
-    scan = reported.overview(released, by="density")
-    with visit(scan, charts=True) as page:
-        expect(page.locator("#curves .xtitle")).to_have_text("Lines read, from the top")
-        at_a_fifth = page.evaluate("curves.data.at(-1).y[curves.data.at(-1).x.indexOf(20)]")
-        assert at_a_fifth == pytest.approx(100 * scan["overview"]["backtest"]["lead"]["mean"], abs=0.2)
-
-
 @pytest.mark.parametrize(("scheme", "device"), [("light", {}), ("dark", PHONE)], ids=["wide", "phone"])
 def test_the_ranking_comes_first_and_axe_finds_no_serious_fault(visit, scan, scheme, device):
     with visit(scan, SITE, charts=True, color_scheme=scheme, **device) as page:
@@ -325,3 +192,25 @@ def test_the_ranking_comes_first_and_axe_finds_no_serious_fault(visit, scan, sch
         page.click(NAMES)
         expect(page.locator("#labels span").first).to_be_attached()
         assert fits(page) and serious_faults(page) == []
+
+
+def test_a_row_with_no_function_to_read_says_why(visit, scan):
+    like = scan["overview"]["rows"][0] | {"riskiest_function": None}
+    rows = [like | {"rank": rank, "path": f"file_{rank}.py"} for rank in range(1, 102)]
+    rows[1] |= {"path": "build.zig"}
+    reasons = {"file_1.py": "No function stands out", "build.zig": "no parser", "file_101.py": "the first 100 files"}
+    with visit(with_rows(scan, rows)) as page:
+        for path, reason in reasons.items():
+            page.fill("#filter", path)
+            page.click(NAMES)
+            expect(page.locator("tr.detail")).to_contain_text("Look first at")
+            expect(page.locator("tr.detail")).to_contain_text(reason)
+
+
+def test_each_copy_button_says_what_it_copies(visit, scan):
+    with visit(scan) as page:
+        for row in page.locator(NAMES).all():
+            row.click()
+        labels = page.locator("button.copy").evaluate_all("buttons => buttons.map(button => button.ariaLabel)")
+        assert len(set(labels)) == len(labels) > 10
+        assert "Copy the command that explains src/parser.py" in labels

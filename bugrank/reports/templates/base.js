@@ -11,12 +11,20 @@ const address = {
     return this.chosen.get(key) ?? "";
   },
 
-  /** An empty value removes its key. Keystrokes in one field make one step of the history, not one each. */
-  set(changes, { typing = false } = {}) {
+  /** A value that is a list, such as the rows that are open. */
+  getAll(key) {
+    return this.get(key).split(".").filter(Boolean);
+  },
+
+  /**
+   * An empty value removes its key. Each change is a step for Back, unless it is `minor`.
+   * Keystrokes in one field make one step, not one each.
+   */
+  set(changes, { typing = false, minor = false } = {}) {
     const entries = Object.entries({ ...Object.fromEntries(this.chosen), ...changes });
     this.chosen = new URLSearchParams(entries.filter(([, value]) => value));
     const typedKey = typing ? Object.keys(changes)[0] : null;
-    const method = typedKey && typedKey === this.typedKey ? "replaceState" : "pushState";
+    const method = minor || (typedKey && typedKey === this.typedKey) ? "replaceState" : "pushState";
     this.typedKey = typedKey;
     try {
       history[method](null, "", `#${this.chosen}`);
@@ -24,6 +32,12 @@ const address = {
       // A sandboxed viewer has no history to write to; the page still works.
     }
     for (const follower of this.followers) follower();
+  },
+
+  /** Adds a name to a list, or takes it out. */
+  mark(key, name, isMarked) {
+    const others = this.getAll(key).filter((other) => other !== name);
+    this.set({ [key]: [...others, ...(isMarked ? [name] : [])].join(".") }, { minor: true });
   },
 
   /** Calls show() now, and whenever one of the keys changes. */
@@ -46,21 +60,48 @@ addEventListener("popstate", () => {
   for (const follower of address.followers) follower();
 });
 
-// A jump within the page must not replace what the address holds.
+function jumpTo(target) {
+  if (target.matches("details")) target.open = true;
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  target.scrollIntoView();
+}
+
+// A jump within the page is a step for Back, and must not replace what the address holds.
 for (const link of document.querySelectorAll("a[href^='#']")) {
   link.addEventListener("click", (event) => {
-    const section = document.getElementById(link.hash.slice(1));
     event.preventDefault();
-    section.tabIndex = -1;
-    section.focus({ preventScroll: true });
-    section.scrollIntoView();
+    address.set({ at: link.hash.slice(1) });
+    jumpTo(document.getElementById(link.hash.slice(1)));
+  });
+}
+
+// After a reload or Back, the browser returns to the reader's own position. A shared link has none.
+addEventListener("load", () => {
+  const target = document.getElementById(address.get("at"));
+  if (target && performance.getEntriesByType("navigation")[0]?.type === "navigate") jumpTo(target);
+});
+
+// The address lists the folds that the reader has opened or closed.
+const folds = new Map([...document.querySelectorAll("details[id]")].map((fold) => [fold, fold.open]));
+address.follow(["toggled"], () => {
+  const toggled = new Set(address.getAll("toggled"));
+  for (const [fold, startsOpen] of folds) fold.open = startsOpen !== toggled.has(fold.id);
+});
+for (const [fold, startsOpen] of folds) {
+  fold.addEventListener("toggle", () => {
+    const isToggled = fold.open !== startsOpen;
+    if (isToggled !== address.getAll("toggled").includes(fold.id)) address.mark("toggled", fold.id, isToggled);
   });
 }
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+const printMedia = matchMedia("print");
 const themeButton = document.getElementById("theme");
 
+/** Paper is white, so a printed page is light, and its charts are drawn again to match. */
 function isDark() {
+  if (printMedia.matches) return false;
   const chosen = address.get("theme");
   return ["light", "dark"].includes(chosen) ? chosen === "dark" : darkScheme.matches;
 }
@@ -73,7 +114,7 @@ function showTheme() {
 
 themeButton.hidden = false;
 themeButton.addEventListener("click", () => address.set({ theme: isDark() ? "light" : "dark" }));
-darkScheme.addEventListener("change", showTheme);
+for (const media of [darkScheme, printMedia]) media.addEventListener("change", showTheme);
 address.follow(["theme"], showTheme);
 
 /** Copies an element's text. Where the browser refuses, the text is left selected. */
@@ -102,17 +143,30 @@ function compare(a, b) {
   return typeof a === "number" && typeof b === "number" ? a - b : collator.compare(a, b);
 }
 
-/** Calls sort(header, 1 or -1) when a header's button is pressed. One with data-descending starts from the largest. */
+/**
+ * Calls sort(header, 1 or -1) now, and whenever the reader chooses another column. A header with data-descending starts
+ * from the largest. The address holds the column's number, which is negative for a descending order.
+ */
 function onSort(table, sort) {
-  for (const button of table.querySelectorAll("thead button")) {
-    const header = button.closest("th");
-    button.addEventListener("click", () => {
-      const descending = header.ariaSort ? header.ariaSort === "ascending" : "descending" in header.dataset;
-      for (const other of header.parentNode.cells) other.removeAttribute("aria-sort");
-      header.setAttribute("aria-sort", descending ? "descending" : "ascending");
-      sort(header, descending ? -1 : 1);
+  const key = `${table.id}-sort`;
+  const headers = [...table.tHead.rows[0].cells];
+  const usual = headers.find((header) => header.ariaSort);
+  const choiceOf = (header, descending) => (header.cellIndex + 1) * (descending ? -1 : 1);
+  const usualChoice = choiceOf(usual, usual.ariaSort === "descending");
+  for (const header of headers) {
+    header.querySelector("button")?.addEventListener("click", () => {
+      const choice = choiceOf(header, header.ariaSort ? header.ariaSort === "ascending" : "descending" in header.dataset);
+      address.set({ [key]: choice === usualChoice ? "" : choice });
     });
   }
+  address.follow([key], () => {
+    const stated = Number(address.get(key));
+    const choice = headers[Math.abs(stated) - 1]?.querySelector("button") ? stated : usualChoice;
+    const header = headers[Math.abs(choice) - 1];
+    for (const other of headers) other.removeAttribute("aria-sort");
+    header.setAttribute("aria-sort", choice < 0 ? "descending" : "ascending");
+    sort(header, Math.sign(choice));
+  });
 }
 
 /** A test for text that holds every word of the query, in any case. */
@@ -122,8 +176,9 @@ function matcher(query) {
 }
 
 for (const table of document.querySelectorAll("table.sortable")) {
+  const rows = [...table.tBodies[0].rows];
   onSort(table, (header, sign) => {
-    const keyed = [...table.tBodies[0].rows].map((row) => {
+    const keyed = rows.map((row) => {
       const cell = row.cells[header.cellIndex];
       return [cell?.dataset.value ? Number(cell.dataset.value) : (cell?.textContent.trim() ?? ""), row];
     });

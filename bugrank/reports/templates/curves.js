@@ -21,10 +21,11 @@ function chartLayout() {
 // The simple rankers run so close together that no colours part them. So the chart draws one at a time, and under
 // it the gap, on a scale of its own.
 if (data.chart) {
-  const { places, curves, across, up, suffix } = data.chart;
+  const { places, curves, leads, across, up, suffix } = data.chart;
   const rival = document.getElementById("rival");
 
   function drawCurves() {
+    document.getElementById("lead").textContent = leads[rival.value];
     const curve = (name, y, line, more) =>
       ({ name, x: places, y, mode: "lines", line, hovertemplate: `%{y:.1f}${suffix}`, ...more });
     const lead = curves.bugrank.map((value, at) => value - curves[rival.value][at]);
@@ -54,9 +55,17 @@ if (data.chart) {
     }, CHART);
   }
 
-  rival.addEventListener("change", drawCurves);
+  const best = rival.value;
+
+  function showChosenRival() {
+    rival.value = address.get("rival");
+    rival.value ||= best;
+    drawCurves();
+  }
+
+  rival.addEventListener("change", () => address.set({ rival: rival.value === best ? "" : rival.value }));
   document.getElementById("chart").hidden = false;
   // After the page's first paint.
-  setTimeout(drawCurves);
+  setTimeout(() => address.follow(["rival"], showChosenRival));
   document.addEventListener("themechange", drawCurves);
 }

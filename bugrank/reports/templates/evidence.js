@@ -63,15 +63,19 @@ function addressOf(path, place) {
   return fill(data.links.file + (place?.line ? data.links.lines : ""), { ...place, path: inAddress(path) });
 }
 
-function command(text) {
-  return element("div", "command", element("code", "", ...breakable(text)), element("button", "plain copy", "Copy"));
+/** `purpose` ends the button's name, as in "Copy the command that shows the file". */
+function command(text, purpose) {
+  const button = element("button", "plain copy", "Copy");
+  button.ariaLabel = button.title = `Copy the command that ${purpose}`;
+  return element("div", "command", element("code", "", ...breakable(text)), button);
 }
 
 /** For a repository with no forge to link to. */
 function showCommand(path, place) {
   if (data.links) return null;
-  if (!place?.line) return command(`git show ${data.revision}:${inShell(path)}`);
-  return command(`git blame -L ${place.line},${place.end_line} ${data.revision} -- ${inShell(path)}`);
+  if (!place?.line) return command(`git show ${data.revision}:${inShell(path)}`, `shows ${path}`);
+  const blame = `git blame -L ${place.line},${place.end_line} ${data.revision} -- ${inShell(path)}`;
+  return command(blame, `shows ${place.name} in ${path}`);
 }
 
 function list(className, items) {
@@ -107,10 +111,11 @@ function fixesOf(unit) {
     element("span", "", ...pieces(subject)),
   ]);
   const shas = commits.map(({ sha }) => sha.slice(0, 10)).join(" ");
-  return [list("commits", lines), !data.links && command(`git show --first-parent ${shas}`)];
+  return [list("commits", lines), !data.links && command(`git show --first-parent ${shas}`, `shows the fixes of ${unit.label}`)];
 }
 
 function testsOf(unit) {
+  if (!unit.tests) return `Tests are listed only for the first ${grouped(data.rows_with_tests)} files. For this one, run bugrank explain.`;
   if (!unit.tests.length) return "None is named after it, or usually changes with it.";
   return list("", unit.tests.map((index) => link(addressOf(data.tests[index]), pathOf(data.tests[index]))));
 }
@@ -118,30 +123,38 @@ function testsOf(unit) {
 function evidenceOf(unit) {
   const part = (title, ...content) => element("div", "", element("h3", "", title), ...content);
   const shownFixes = unit.fix_count > unit.fixes.length ? `, the latest ${unit.fixes.length} of ${grouped(unit.fix_count)}` : "";
+  const explain = `bugrank explain --rev ${data.revision} ${unit.path.startsWith("-") ? "-- " : ""}${inShell(unit.path)}`;
   const first = [
     part("Why", list("", unit.reasons)),
     unit.riskiest_function && part("Look first at", ...riskiestFunction(unit)),
-    unit.tests && part("Tests to run", testsOf(unit)),
+    unit.no_function && part("Look first at", data.no_function[unit.no_function]),
+    part("Tests to run", testsOf(unit)),
     part("Standing", list("", standing(unit))),
   ];
   const second = [
     unit.open_bugs.length && part("Open bugs", list("", unit.open_bugs.map((bug) => [link(bug.url, bug.key), ` ${bug.title}`]))),
     part(`Fixes${shownFixes}`, ...fixesOf(unit)),
     part("The code", showCommand(unit.path, unit) ?? link(addressOf(unit.path, unit), nameOf(unit))),
-    part("All the evidence", command(`bugrank explain --rev ${data.revision} ${unit.path.startsWith("-") ? "-- " : ""}${inShell(unit.path)}`)),
+    part("All the evidence", command(explain, `explains ${unit.label}`)),
   ];
   return element("div", "evidence", element("div", "", ...first), element("div", "", ...second));
 }
 
 const dialog = document.getElementById("evidence");
 
-function showEvidence(unit) {
+/** The dialog is a step for Back, which on a phone is how one closes it. */
+const showEvidence = (unit) => address.set({ evidence: unit.rank });
+
+address.follow(["evidence"], () => {
+  const unit = units[address.get("evidence") - 1];
+  if (!unit) return dialog.close();
   document.getElementById("evidence-title").replaceChildren(nameOf(unit));
   document.getElementById("evidence-body").replaceChildren(evidenceOf(unit));
   dialog.showModal();
-}
+});
 
 dialog.setAttribute("closedby", "any");
+dialog.addEventListener("close", () => dialog.open || address.set({ evidence: "" }, { minor: true }));
 dialog.querySelector("button").addEventListener("click", () => dialog.close());
 for (const button of document.querySelectorAll("button[data-rank]")) {
   button.addEventListener("click", () => showEvidence(units[button.dataset.rank - 1]));

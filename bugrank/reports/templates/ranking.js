@@ -13,7 +13,7 @@
     document.getElementById(id),
   );
   const body = table.tBodies[0];
-  const opened = new Set();
+  let rowsInView = []; // for each, a function that opens or closes it as the address says
   let ordered = units;
   let chosen = [];
   let drawn = 0;
@@ -65,19 +65,20 @@
       element("td", "num", grouped(unit.fix_count)),
       data.since && movement(unit),
     );
+    const isOpen = () => address.getAll("open").includes(String(unit.rank));
     let detail;
     const follow = () => {
-      button.setAttribute("aria-expanded", opened.has(unit));
-      if (!opened.has(unit)) return detail?.remove();
-      detail = element("tr", "detail", Object.assign(element("td", "", evidenceOf(unit)), { colSpan: row.cells.length }));
-      row.after(detail);
+      button.setAttribute("aria-expanded", isOpen());
+      if (!isOpen()) return detail?.remove();
+      detail ??= element("tr", "detail", Object.assign(element("td", "", evidenceOf(unit)), { colSpan: row.cells.length }));
+      if (!detail.isConnected) row.after(detail);
     };
+    rowsInView.push(follow);
     row.addEventListener("click", (event) => {
       if (event.target.closest("a")) return;
       // Selecting a path with the mouse, to copy it, is no request to open its row.
       if (event.detail && row.contains(getSelection().anchorNode) && !getSelection().isCollapsed) return;
-      if (!opened.delete(unit)) opened.add(unit);
-      follow();
+      address.mark("open", String(unit.rank), !isOpen());
     });
     body.append(row);
     follow();
@@ -96,7 +97,7 @@
 
   // A filter searches every unit, unless the reader then narrows the list.
   const usualScope = () => (address.get("filter").trim() ? "all" : "top");
-  const showScope = (name) => address.set({ show: name === usualScope() ? "" : name });
+  const showScope = (name) => address.set({ show: name === usualScope() ? "" : name, listed: "" });
 
   function draw() {
     if (filter.value !== address.get("filter")) filter.value = address.get("filter");
@@ -105,8 +106,10 @@
     const matches = matcher(filter.value);
     chosen = ordered.filter((unit) => SCOPES[scope.value](unit) && matches(unit.label));
     drawn = 0;
+    rowsInView = [];
     body.replaceChildren();
-    drawPage();
+    do drawPage();
+    while (drawn < Math.min(Number(address.get("listed")), chosen.length));
   }
 
   const rowButtons = () => [...body.querySelectorAll("tr.unit button")];
@@ -115,12 +118,14 @@
     ordered = [...units].sort((a, b) => sign * compare(a[key], b[key]));
     draw();
   });
-  filter.addEventListener("input", () => address.set({ filter: filter.value, show: "" }, { typing: true }));
+  filter.addEventListener("input", () => address.set({ filter: filter.value, show: "", listed: "" }, { typing: true }));
   scope.addEventListener("change", () => showScope(scope.value));
   more.addEventListener("click", () => {
     const before = drawn;
-    if (drawn < chosen.length) drawPage();
-    else showScope("all");
+    if (drawn < chosen.length) {
+      drawPage();
+      address.set({ listed: drawn }, { minor: true });
+    } else showScope("all");
     rowButtons()[before]?.focus();
   });
   document.getElementById("all-suspects")?.addEventListener("click", () => {
@@ -143,4 +148,5 @@
 
   document.getElementById("controls").hidden = false;
   address.follow(["filter", "show"], draw);
+  address.follow(["open"], () => rowsInView.forEach((follow) => follow()));
 }

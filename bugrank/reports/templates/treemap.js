@@ -1,83 +1,8 @@
 "use strict";
-// The map. The browser slows with every tile, so a view draws only the largest, and groups the rest.
-// A group takes the highest chance in it: a mean would hide the few risky files of a large repository.
+// The map: drawing its tiles, and moving between its folders.
 {
-  const LARGEST = 400;
-  // The square pixels that a label needs, and a folder to show its contents.
-  const LABEL_AREA = 1700;
-  const FRAME_AREA = 14000;
   const FRAME_TITLE = 20; // pixels
   const [chart, labels, trail, inside] = ["treemap", "labels", "trail", "inside"].map((id) => document.getElementById(id));
-
-  /** A node is a unit, or a group with children; both have lines, a count, and a highest chance. */
-  function group(name, children) {
-    const total = (value) => children.reduce((sum, child) => sum + value(child), 0);
-    return {
-      name,
-      children: children.sort((a, b) => b.lines - a.lines),
-      lines: total((child) => child.lines),
-      count: total((child) => child.count),
-      highest: children.reduce((most, child) => Math.max(most, child.highest), 0),
-    };
-  }
-
-  function buildTree() {
-    const newFolder = () => ({ folders: new Map(), leaves: [] });
-    const top = newFolder();
-    for (const unit of units) {
-      const parts = unit.path.split("/");
-      const name = unit.name ?? parts.pop();
-      let folder = top;
-      for (const part of parts) {
-        if (!folder.folders.has(part)) folder.folders.set(part, newFolder());
-        folder = folder.folders.get(part);
-      }
-      folder.leaves.push({ name, unit, lines: Math.max(unit.lines, 1), count: 1, highest: unit.probability });
-    }
-    const finish = (name, { folders, leaves }) => {
-      const children = [...[...folders].map(([part, folder]) => finish(part, folder)), ...leaves];
-      if (children.length > 1 || children[0].unit) return group(name, children);
-      return { ...children[0], name: name ? `${name}/${children[0].name}` : children[0].name };
-    };
-    const root = finish("", top);
-    return { ...root, name: root.name || data.repository };
-  }
-
-  /** The largest nodes that have room for a name, inside groups that have room for a frame. */
-  function worthDrawing(focus, linesIn) {
-    const named = (node) => node.children.filter((child) => child.lines >= linesIn(LABEL_AREA));
-    const within = (node) =>
-      node.children && node.lines >= linesIn(FRAME_AREA) ? named(node).flatMap((child) => [child, ...within(child)]) : [];
-    // Among very many small files, few or none have that room. Zooming in must still get on.
-    const isCrowded = named(focus).reduce((sum, child) => sum + child.lines, 0) < focus.lines / 2;
-    const found = isCrowded ? [...focus.children] : within(focus);
-    return new Set(found.sort((a, b) => b.lines - a.lines).slice(0, LARGEST));
-  }
-
-  /** The children of a folder from one on, which are the smaller ones, as a group. */
-  function restOf(folder, from) {
-    const others = group("", folder.children.slice(from));
-    return { ...others, name: `${grouped(others.count)} smaller ${data.plural}`, folder, from };
-  }
-
-  function tilesOf(focus, linesIn) {
-    const shown = worthDrawing(focus, linesIn);
-    const tiles = [];
-    const add = (node, parent) => {
-      const tile = { id: String(tiles.length), node, parent };
-      tiles.push(tile);
-      if (!node.children || (node.folder && parent)) return;
-      const drawn = node.children.filter((child) => shown.has(child));
-      const rest = node.children.slice(drawn.length);
-      tile.isFrame = drawn.length > 0;
-      if (!tile.isFrame) return;
-      for (const child of drawn) add(child, tile);
-      if (rest.length === 1) add(rest[0], tile);
-      else if (rest.length) add(restOf(node.folder ?? node, (node.from ?? 0) + drawn.length), tile);
-    };
-    add(focus);
-    return tiles;
-  }
 
   /** The groups from the root to the one that the address names, or as far as they exist. */
   function wayTo(path, from) {
@@ -88,7 +13,7 @@
       rest = rest.slice(next.name.length + 1);
     }
     const folder = found.at(-1);
-    return from >= 1 && from < folder.children.length ? [...found, restOf(folder, from)] : found;
+    return from >= 1 && from < folder.children.length ? [...found, smallerOnes(folder, from)] : found;
   }
 
   function zoomTo(nodes) {
@@ -104,7 +29,8 @@
     const lines = node.unit
       ? [node.unit.label, `${percent(node.highest)} chance, rank ${grouped(node.unit.rank)}`, counted(node.unit.lines, "line")]
       : [node.name, `highest chance ${percent(node.highest)}`, `${size} in ${counted(node.count, data.level, data.plural)}`];
-    return lines.map(plain).join("<br>");
+    // Plotly does not wrap a tooltip, and a path can be wider than a phone.
+    return lines.flatMap((line) => line.match(/.{1,40}(?:[/ ]|$)|.{1,40}/gu)).map(plain).join("<br>");
   }
 
   function shader(end) {
@@ -130,8 +56,7 @@
     root ??= buildTree();
     way = wayTo(address.get("map"), Number.parseInt(address.get("from")));
     const focus = way.at(-1);
-    const linesIn = (area) => focus.lines * Math.min(area / (chart.clientWidth * chart.clientHeight), 1);
-    tiles = tilesOf(focus, linesIn);
+    tiles = tilesOf(focus, chart.clientWidth * chart.clientHeight);
     const end = Math.max(Math.ceil(way[0].highest * 10) / 10, 0.1);
     const shade = shader(end);
     const [card, well, line] = ["card", "well", "line"].map(colour);
@@ -142,7 +67,7 @@
       ids: tiles.map((tile) => tile.id),
       parents: tiles.map((tile) => tile.parent?.id ?? ""),
       labels: tiles.map((tile) => ""),
-      values: tiles.map((tile) => tile.node.lines),
+      values: tiles.map((tile) => tile.size),
       branchvalues: "total",
       hovertext: tiles.map(describe),
       hoverinfo: "text",
@@ -159,7 +84,9 @@
     };
     const layout = { ...chartLayout(), margin: { l: 0, r: 0, t: 0, b: 0 } };
     // A new plot each time: tiles of one view must not be taken for those of another.
-    Plotly.newPlot(chart, [trace], layout, { ...CHART, responsive: false }).then(drawLabels);
+    Plotly.newPlot(chart, [trace], layout, { ...CHART, responsive: false });
+    // At once, as a page that is being printed does not wait.
+    drawLabels();
     chart.on("plotly_treemapclick", ({ points: [point] }) => {
       setTimeout(enter, 0, tiles[point.id]);
       return false;
@@ -171,11 +98,14 @@
   function drawLabels() {
     const origin = labels.getBoundingClientRect();
     const boxes = [...chart.querySelectorAll(".slice")].map((slice) => [tiles[slice.__data__.data.id], slice.getBoundingClientRect()]);
-    const shorten = shortener(getComputedStyle(labels).font);
+    const { font } = getComputedStyle(labels);
+    const [shortenPlain, shortenBold] = [shortener(font), shortener(`600 ${font}`)];
     labels.replaceChildren(...boxes.flatMap(([tile, box]) => {
+      const shorten = tile.isRiskiest ? shortenBold : shortenPlain;
       const { lines, upright } = shorten(tile.node, box.width, tile.isFrame ? FRAME_TITLE : box.height);
       if (!lines.length) return [];
       const label = element("span", upright ? "upright" : "", lines.join("\n"));
+      label.classList.toggle("riskiest", tile.isRiskiest);
       label.dataset.name = tile.node.name;
       const place = { left: box.left - origin.left, top: box.top - origin.top, width: box.width, height: box.height };
       for (const [side, pixels] of Object.entries(place)) label.style[side] = `${pixels}px`;
@@ -203,6 +133,8 @@
     if (tile.node.unit) return showEvidence(tile.node.unit);
     const steps = [];
     for (; tile.parent; tile = tile.parent) steps.unshift(tile.node);
+    // The rest of an inner folder opens that whole folder, so that its riskiest files come along.
+    if (steps.length > 1 && steps.at(-1).folder) steps.pop();
     // The outer frame leads back up.
     zoomTo(steps.length ? [...way, ...steps] : way.slice(0, Math.max(way.length - 1, 1)));
   }
