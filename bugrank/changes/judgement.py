@@ -141,7 +141,7 @@ class Judgement:
         if unread := self.whole.unread_paths:
             found.append(
                 f"{count(len(unread), 'changed file')}, such as {valid_text(unread[0])}, could not be judged: a "
-                "version is binary, damaged, too large, or missing from this clone. Read those yourself."
+                "version is binary, damaged or too large. Read those yourself."
             )
         return [*(self.changes[-1].judge.warnings() if self.changes else ()), *found]
 

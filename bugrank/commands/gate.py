@@ -16,10 +16,11 @@ from bugrank.common.wording import valid_text
 from bugrank.coverage.lines import Coverage
 from bugrank.documents.gate import BlockingChange, ChangeRow, ClearedChange, GateDocument, GateFindings, ReplayDocument
 from bugrank.gating import signoffs
+from bugrank.gating.covering import coverage_of
 from bugrank.gating.missing_fixes import MissingFixes, missing_fixes
 from bugrank.gating.policy import Policy, chosen_policy, is_risky, riskiest_first
 from bugrank.gating.printed_commands import accept_command, flags_for, review_command
-from bugrank.gating.verdict import Ruled, coverage_of, rule_on
+from bugrank.gating.verdict import Ruled, rule_on
 from bugrank.study.envelope import all_warnings, head, head_without_history
 from bugrank.study.study import Study
 

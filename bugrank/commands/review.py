@@ -32,9 +32,11 @@ from bugrank.documents.review import (
     ReviewedPlace,
     ReviewSubject,
 )
+from bugrank.gating.covering import coverage_of
 from bugrank.gating.missing_fixes import RuledFix, missing_fixes
 from bugrank.gating.policy import Ruling, chosen_policy, riskiest_first
-from bugrank.gating.verdict import coverage_of, rule_on
+from bugrank.gating.verdict import rule_on
+from bugrank.gating.whole_clone import require_changed_files
 from bugrank.miners.history.companions import Companions
 from bugrank.miners.history.log import subject_of
 from bugrank.ranking.change_reasons import change_reasons
@@ -66,6 +68,7 @@ def review_document(
     with judging(study, start) as judgement:
         if judgement.has_no_work and only is None:
             return _document_of_no_work(judgement, budget)
+        require_changed_files(judgement)
         return _document(judgement, only, upstream, budget, coverage_of(judgement, coverage))
 
 
@@ -81,6 +84,7 @@ def _document_of_no_work(judgement: Judgement, budget: int | None) -> ReviewDocu
         "size": ReadingSize(files=0, added=0, removed=0, places=0, lines_to_read=0),
         "unread": [],
         "uncommitted": 0,
+        "gate_passes": True,
         "budget": budget,
         "model": ModelSummary(name=BUILT_IN_MODEL, gamma=None, buggy=0, fixed=0, unlabeled=0),
         "changes": [],
@@ -138,6 +142,7 @@ def _document(
     listed = places if budget is None else within_budget(places, budget)
     paths = list(dict.fromkeys([*(place.path for place in places), *paths]))[:_FILES_CONSIDERED]
     rulings, unruled = _rulings(gated, report)
+    is_blocked = any(each.ruling for each in missing) or not all(each.cleared_by for each in rulings.values())
     if gated is not judgement:  # the gate judges a branch whole, so its ruling is that of each landing
         rulings = {change.span.sha: ruling for change in changes for ruling in rulings.values()}
     uncommitted = [] if base.is_uncommitted or only is not None else uncommitted_work(study)
@@ -160,6 +165,7 @@ def _document(
         "size": ReadingSize(**size, places=len(places), lines_to_read=sum(p.end_line - p.line + 1 for p in places)),
         "unread": list(map(valid_text, whole.unread_paths)),
         "uncommitted": len(uncommitted),
+        "gate_passes": False if is_blocked else None if unruled or unseen else True,
         "budget": budget,
         "model": judge.model.summary,
         "changes": _change_rows(judgement, changes, commits, rulings),

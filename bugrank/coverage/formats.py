@@ -175,13 +175,15 @@ def _read_element(element: Element, around: list[Element], report: CoverageRepor
         name, number_key, hits_keys = Name(path, named.get("group") or named.get("report", "")), "nr", ["ci"]
     elif element.tag == "file":
         name = Name(element.get("path") or element.get("name", ""))
-        number_key, hits_keys = "num", ["count", "truecount", "falsecount"]
+        number_key, hits_keys = "num", ["truecount", "falsecount"]
     else:
         return
     lines = report.files.setdefault(name, {})
     for line in element.iter("line"):
         # JaCoCo's DTD lets a count of 0 be left out.
         absent = ["0" if report.by_package else ""]
-        for hits in [line.attrib[key] for key in hits_keys if key in line.attrib] or absent:
+        # In Istanbul's Clover, falsecount is the number of branches that did not run. So a count decides, if it stands.
+        keys = ["count"] if number_key == "num" and "count" in line.attrib else hits_keys
+        for hits in [line.attrib[key] for key in keys if key in line.attrib] or absent:
             record(lines, *_measure(line.get(number_key, ""), hits, location))
     element.clear()

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -14,8 +14,13 @@ _MANIFEST = re.compile(
     r"package\.json|pyproject\.toml|setup\.(py|cfg)|go\.mod|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|composer\.json"
     r"|pubspec\.yaml|mix\.exs|Package\.swift|.+\.(gemspec|csproj)"
 )
+# In these languages a file's folders need not spell its package.
+_FREELY_PLACED = (".kt", ".scala", ".groovy")
+_PACKAGE = re.compile(rb"^[ \t]*package[ \t]+(?!object\b)([\w.`]+)", re.M)
 # Of more namesakes than this, only those in folders that other evidence points to are tried.
 _MOST_NAMESAKES, _MOST_FOLDERS_TRIED = 20, 20
+
+Reader = Callable[[list[str]], Iterable[tuple[str, bytes]]]  # gives the content of each path
 
 
 class Root(NamedTuple):
@@ -39,8 +44,8 @@ class Placed(NamedTuple):
 class PathFinder:
     """The repository's files. `prefixes` gives the folder that a Go module's path, or the checkout's, stands for."""
 
-    def __init__(self, paths: Collection[str], prefixes: Mapping[str, str]) -> None:
-        self._paths = set(paths)
+    def __init__(self, paths: Collection[str], prefixes: Mapping[str, str], read: Reader) -> None:
+        self._paths, self._read = set(paths), read
         self._prefixes = {_plain(prefix) + "/": folder for prefix, folder in prefixes.items()}
         self._packages = {_folder(path) for path in paths if _MANIFEST.fullmatch(path.rpartition("/")[2])}
         self._starts: dict[str, list[str]] = {}  # for each ending of a path, what stands before it
@@ -52,6 +57,7 @@ class PathFinder:
         """Find each name's path. `location` is the report's own path in the checkout; empty if it lies outside."""
         around = [start for start, _ in reversed(_splits(location))]
         known = {name: path for name in report.files if (path := self._stated(name.text, around)) is not None}
+        known |= self._by_declared_package([name for name in report.files if name not in known], around)
         names = [name for name in report.files if name not in known]
         options = {name: self._matches(name.text, report.sources, around) for name in names}
         sure = _sure_roots(options)
@@ -80,6 +86,23 @@ class PathFinder:
             paths = (posixpath.normpath(folder + name) for folder in around)
             return next((path for path in paths if path in self._paths), None)
         return None
+
+    def _by_declared_package(self, names: list[Name], around: list[str]) -> dict[Name, str]:
+        """Find com/ex/shop/Cart.kt at shop/Cart.kt, where Kotlin's conventions put it."""
+        lost = [name for name in names if name.text.endswith(_FREELY_PLACED) and name.text not in self._starts]
+        files = {posixpath.basename(name.text) for name in lost}
+        declared: dict[str, list[str]] = {}
+        for path, content in self._read([start + file for file in files for start in self._starts.get(file, ())]):
+            package = b".".join(_PACKAGE.findall(content)).decode(errors="replace").replace("`", "")
+            declared.setdefault(posixpath.join(*package.split("."), posixpath.basename(path)), []).append(path)
+        home, found = next((folder for folder in around if folder in self._packages), ""), {}
+        for name in lost:
+            paths = declared.get(name.text, [])
+            paths = [path for path in paths if path.startswith(home)] or paths
+            paths = [path for path in paths if name.module in path.split("/")] or paths
+            if len(paths) == 1:
+                found[name] = paths[0]
+        return found
 
     def _matches(self, text: str, sources: list[str], likely: list[str]) -> list[Match]:
         name = _as_ending(text)

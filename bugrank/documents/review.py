@@ -95,6 +95,7 @@ class ReviewDocument(StudyDocument, ReviewSubject, Judged):
     size: ReadingSize
     unread: list[str]  # changed product files that could not be judged
     uncommitted: int  # product files and tests whose uncommitted changes were not judged
+    gate_passes: bool | None  # on the whole range, as the config sets the gate. None where it would give no verdict
     budget: int | None
     model: ModelSummary
     changes: list[ReviewedChange]  # riskiest first

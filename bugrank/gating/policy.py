@@ -97,6 +97,8 @@ def rule_on_missing_fix(what: str, is_named: bool, is_first_chance: bool, declin
 
 
 def by_coverage(covered: Covered, least: float) -> Ruling:
+    if covered.only_declares:
+        return Ruling("coverage", "its changed lines are declarations, which need no coverage")
     if not (measured := covered.hit + covered.missed):
         return Ruling(None, "the coverage report measures none of its changed lines")
     fact = f"coverage shows {covered.hit:,} of {count(measured, 'changed line')} run"

@@ -24,6 +24,7 @@ from bugrank.documents.gate import (
 )
 from bugrank.extractors.days import DAY
 from bugrank.gating.policy import Policy, in_question
+from bugrank.gating.whole_clone import require_whole_history
 from bugrank.miners.git.scratch import scratch_on
 from bugrank.miners.lines.causes import Causes
 from bugrank.miners.lines.changes import Grouping
@@ -38,6 +39,7 @@ _HORIZONS_OF_PULL_REQUESTS = 3
 
 def replay(study: Study, policy: Policy, globs: Sequence[str], releases: int) -> ReplayDocument:
     repository, history = study.repository, study.history
+    require_whole_history(history)
     known, ranges = Releases(repository, study.revision, globs), []
     for release in known.until(study.revision)[-releases:]:
         if earlier := known.before(release.commit):

@@ -3,10 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from bugrank.changes.judgement import Change, Judgement
@@ -15,6 +11,7 @@ from bugrank.common.wording import valid_text
 from bugrank.coverage.lines import Coverage, Covered
 from bugrank.documents.notes import Note
 from bugrank.gating import signoffs
+from bugrank.gating.covering import covered
 from bugrank.gating.policy import Evidence, Policy, Ruling, in_question, rule
 from bugrank.gating.signed_changes import SignedChanges
 from bugrank.gating.whole_clone import require_whole_clone
@@ -28,10 +25,6 @@ class Ruled(NamedTuple):
     ruling: Ruling
     covered: Covered | None
     notes: list[Note]  # those that it blocks on
-
-
-def coverage_of(judgement: Judgement, reports: Sequence[Path]) -> Coverage | None:
-    return Coverage.at(judgement.squasher.scratch.repository, judgement.tip, reports) if reports else None
 
 
 def rule_on(judgement: Judgement, policy: Policy, coverage: Coverage | None) -> list[Ruled]:
@@ -62,7 +55,7 @@ def _rule_on_each(
             has_lapsed=found is None and _has_lapsed(judgement, change, signed),
             is_gone=judgement.remains.is_gone(change.span.sha),
             unread=list(map(valid_text, change.squash.unread_paths)),
-            covered=_covered(judgement, change, coverage) if coverage else None,
+            covered=covered(judgement, change, coverage) if coverage else None,
             undone=[note["text"] for note in notes],
         )
         ruled.append(Ruled(change, rule(evidence, policy), evidence.covered, notes))
@@ -104,10 +97,3 @@ def _has_lapsed(judgement: Judgement, change: Change, signed: SignedChanges) -> 
     return judgement.base.scope != "release" and any(
         not entry.change.keys().isdisjoint(paths) for entry in signed.new_entries
     )
-
-
-def _covered(judgement: Judgement, change: Change, coverage: Coverage) -> Covered:
-    changed = defaultdict[str, set[int]](set)
-    for spot in judgement.remains.spots_of(change.span.sha):
-        changed[spot.path].add(spot.line)
-    return coverage.of(changed, partial(judgement.squasher.scratch.repository.read_file, judgement.tip))

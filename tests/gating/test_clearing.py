@@ -193,15 +193,16 @@ def test_enough_of_the_changed_lines_must_have_run(shop, covering):
     never_ran = sorted(line for place in row["places"] for line in place["never_ran"])
     assert never_ran == list(range(first + 39, first + 50)) and row["todo"].startswith("Add tests")
     (row,) = gate(shop, coverage=covering({1: 1, 2: 1}))["blocking"]
-    assert row["why"] == "the coverage report measures none of its changed lines"
+    assert row["why"] == "coverage shows 0 of 50 changed lines run, less than 80%"
 
 
 def test_removed_lines_are_judged_by_the_line_before_the_gap(shop, covering):
     lines = shop.files[ENGINE].splitlines(keepends=True)
-    # What is added makes the change risky, and no report measures it.
+    # What is added makes the change risky, and all of it ran.
     shop.commit("Drop a check", {ENGINE: "".join(lines[:4] + lines[6:]) + module("step")})
-    assert outcome(gate(shop, coverage=covering({3: 0, 4: 1, 5: 0}))) == ([], ["coverage"])
-    assert outcome(gate(shop, coverage=covering({3: 1, 4: 0, 5: 1}))) == ([shop.sha()], [])
+    added = dict.fromkeys(range(len(lines) - 1, len(lines) + 119), 1)
+    assert outcome(gate(shop, min_coverage=1, coverage=covering({3: 0, 4: 1, 5: 0} | added))) == ([], ["coverage"])
+    assert outcome(gate(shop, min_coverage=1, coverage=covering({3: 1, 4: 0, 5: 1} | added))) == ([shop.sha()], [])
 
 
 def test_arguments_of_a_call_that_never_ran_block(repo, covering):
