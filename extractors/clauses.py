@@ -45,7 +45,7 @@ def clauses_of(line: bytes, dialect: Dialect) -> tuple[Clause, ...]:
     parts: list[tuple[list[bytes], bool]] = [([], False)]
     condition_end = _NOWHERE
     for at, token in enumerate(tokens):
-        if token in _OPENS_CONDITION:
+        if _opens_condition(tokens, at):
             parts.append(([], True))
             condition_end = _end_of_condition(tokens, at + 1)
         elif token in _JOINS or (token == b"?" and b":" in tokens[at:]):
@@ -92,6 +92,13 @@ def _tokens(line: bytes, dialect: Dialect) -> list[bytes]:
         elif not is_comment(piece, dialect):
             tokens.append(b'"%s"' % piece.strip().strip(b"\"'`"))
     return tokens
+
+
+def _opens_condition(tokens: list[bytes], at: int) -> bool:
+    """One language's keyword is another's name, as in `let guard = lock()` and `promise.catch(report)`."""
+    if tokens[at] not in _OPENS_CONDITION or (tokens[at] == b"guard" and at > 0):
+        return False
+    return tokens[at - 1 : at] != [b"."] and tokens[at + 1 : at + 2] not in ([b"."], [b"="])
 
 
 def _end_of_condition(tokens: list[bytes], start: int) -> int:

@@ -15,7 +15,7 @@ from bugrank.miners.lines.chains import Chains, Step
 from bugrank.miners.units.outlining import outline_blobs
 from bugrank.study.study import Study
 
-_FUNCTIONS_NAMED, _CHAINS_TRIED = 5, 50
+_FUNCTIONS_NAMED = 5
 _STEPS_NAMED = 4
 _WORDS = {"follow-up": "needed the fix", "revert": "was reverted by", "retry": "was tried again in"}
 

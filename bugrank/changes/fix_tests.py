@@ -11,6 +11,8 @@ from bugrank.changes.suite_changes import Test, may_hold_tests, renames, tests_i
 from bugrank.common.wording import valid_text
 from bugrank.documents.explain import FixTest
 from bugrank.miners.history.history import History
+from bugrank.miners.history.roles import Role
+from bugrank.miners.history.suite import PathSign, sign_of
 from bugrank.study.current_files import files_with
 
 # On a branch of no more commits, a test in another of them is the fix's too.
@@ -61,7 +63,12 @@ def _written_by(history: History, commits: list[int]) -> dict[int, list[WrittenT
 def _edits_of_tests(history: History, commit: int) -> dict[str, int]:
     log, own = history.log, history.log.edits_of(commit, commit + 1)
     paths = {log.paths[log.edits.path[edit]]: edit for edit in range(own.start, own.stop) if log.edits.edited[edit]}
-    return dict([entry for entry in paths.items() if may_hold_tests(entry[0])][:_MOST_FILES_READ])
+
+    def only_sounds_like_a_test(path: str) -> bool:
+        return sign_of(path) is not PathSign.NONE and history.role_rules.of(path) is Role.PRODUCT
+
+    wanted = [path for path in paths if may_hold_tests(path) and not only_sounds_like_a_test(path)]
+    return {path: paths[path] for path in wanted[:_MOST_FILES_READ]}
 
 
 class Suite:

@@ -117,7 +117,9 @@ def _note(change: Change, undone: Undone, is_declared: bool, path: str, line: in
     if is_declared or check is None:
         deed = f"{'reverts' if is_declared else 'undoes lines of'} {fix}."
     else:
-        deed = f"removes a check that {fix} {'added' if undone.how == 'added' else 'rewrote'}, in `{check}`."
+        call = undone.check and undone.check.call
+        lost = f"`{call.decode(errors='replace')}` from `{check}`" if call else f"the check `{check}`"
+        deed = f"removes {lost}, which {fix} {'added' if undone.how == 'added' else 'rewrote'}."
     tests = _tests(change.squash, undone.fix)
     text = f"{'This' if change.span.subject is None else change.span.sha[:10]} {deed} {_about(tests)}"
     return Note(kind="undoes_fix", path=valid_text(path), line=line, text=text, fix=commit, check=check, tests=tests)
@@ -137,15 +139,15 @@ def _tests(change: Squash, fix: int) -> list[UndoneTest]:
 
 def _about(tests: list[UndoneTest]) -> str:
     if went := [test["name"] for test in tests if test["went_too"]]:
-        return f"Its test went too: {_listed(went)}."
+        return f"The fix's test went too: {_listed(went)}."
     places = [
         f"{test['name']} in {test['path']}" if test["line"] else test["path"] or ""
         for test in tests
         if test["state"] == "runs"
     ]
     if places:
-        return f"Its test is still there: {_listed(places)}."
-    return "Its test no longer ran before this." if tests else "It came with no test."
+        return f"The fix's test is still there: {_listed(places)}."
+    return "The fix's test was already gone or switched off." if tests else "The fix came with no test."
 
 
 def _listed(names: list[str]) -> str:

@@ -86,7 +86,7 @@ def causes_document(
         )
         for each in shown
     ]
-    commit = f"commit since {period.name}" if period else "commit"
+    commit = f"commit since {period.name.removesuffix('T00:00:00Z')}" if period else "commit"
     none_found = [] if summed else [f"no {commit} looks like a fix of product source. `bugrank commits` says why."]
     chains = longest_chains(study, period.commits if period else None) if method == "lines" and not asked else []
     return {

@@ -1,12 +1,14 @@
-"""Commits in a table, each on one line."""
+"""Commits in a table: the id, the day and the subject."""
 
+import textwrap
 from collections.abc import Sequence
 
 from bugrank.common.wording import one_line, shortened
 from bugrank.documents.causes import ChainStep, DatedCommit
 from bugrank.reports.formats import Screen
 
-_ROLES = {"fix": "the fix", "follow-up": "needed", "revert": "reverted by", "retry": "tried again"}
+_ROLES = {"fix": "fixed", "follow-up": "fixed again", "revert": "reverted", "retry": "tried again"}
+_SUBJECT_COLUMN, _LONGEST_SUBJECT = 24, 160
 
 
 def draw_commit(
@@ -19,6 +21,17 @@ def draw_commit(
         after = f" [{' '.join(unseen[:2])}{' ...' if unseen[2:] else ''}]{after}"
     subject = shortened(subject, max(room - len(after), 20))
     screen.line(lead, (commit["sha"][:10], "yellow"), f" {commit['landed'][:10]} {subject}", (after, "cyan"))
+
+
+def draw_whole_commit(screen: Screen, commit: DatedCommit, issues: Sequence[str]) -> None:
+    """Write a commit with its subject wrapped, where there is room for that."""
+    subject = shortened(one_line(commit["subject"]), _LONGEST_SUBJECT)
+    unseen = " ".join(key for key in issues if key not in subject)
+    text = f"{subject} [{unseen}]" if unseen else subject
+    first, *rest = textwrap.wrap(text, max(screen.width - _SUBJECT_COLUMN, 20), break_on_hyphens=False) or [""]
+    screen.line("  ", (commit["sha"][:10], "yellow"), f" {commit['landed'][:10]} {first}")
+    for part in rest:
+        screen.line(" " * _SUBJECT_COLUMN, part)
 
 
 def draw_chain(screen: Screen, steps: Sequence[ChainStep], limit: int | None) -> None:

@@ -118,3 +118,13 @@ def test_product_code_is_the_same_whatever_its_inline_tests(path, tests):
     in_tests = {number for test in inline_tests(path, content) for number in test}
     kept = [line for number, line in enumerate(content.decode().splitlines()) if number not in in_tests]
     assert kept == FRAMEWORKS[path][0].splitlines()[:1]
+
+
+def test_a_test_that_is_renamed_and_edited_is_not_lost():
+    body = "    headers = Headers([('a', 'b')])\n    headers.update(extra)\n    assert headers.getlist('a') == ['b']\n"
+    other = "def test_cookie():\n    assert parse_cookie('a=b')['a'] == 'b'\n"
+    old = f"def test_header_update():\n{body}{other}"
+    new = f"def test_update_keeps_values():\n{body.replace('extra', 'more')}    assert len(headers) == 1\n{other}"
+    assert suite_change("tests/test_a.py", old.encode(), new.encode()) == SuiteChange()
+    unrelated = f"def test_range():\n    assert Range(0, 5).length == 5\n{other}"
+    assert suite_change("tests/test_a.py", old.encode(), unrelated.encode()).removed == ("test_header_update",)

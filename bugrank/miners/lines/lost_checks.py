@@ -192,14 +192,19 @@ class _File:
             and not self._is_guard(statement)
         )
         names = frozenset() if call else self._names_gone(piece.clause)
+        users = (other for other in self._diff.removed if not names.isdisjoint(other.clause.words)) if names else ()
         uses = [
             other.line
-            for other in (self._diff.removed if names else ())
-            if not names.isdisjoint(other.clause.words) and not (other.edit == piece.edit and other.position in own)
+            for other in users
+            if not (other.edit == piece.edit and other.position in own) and not self._is_renamed(other)
         ]
         return LostCheck(
             piece, call, self._old.texts[piece.position].strip(), took_its_action, new_clauses, beside, uses
         )
+
+    def _is_renamed(self, piece: Piece) -> bool:
+        new = self._diff.in_place(piece, self._diff.new_form)
+        return new is not None and differs_by_a_name(piece.clause, new)
 
     def _names_gone(self, clause: Clause) -> frozenset[bytes]:
         names = clause.words - _COMMON_WORDS

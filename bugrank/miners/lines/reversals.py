@@ -60,7 +60,8 @@ def telling_hunk(code: ChangedCode, reversal: Reversal, diff: ClauseDiff) -> tup
         texts = [side.texts[each.position] for side, pieces in zip(text, (went, came), strict=True) for each in pieces]
         only_imports = all(IMPORT.match(each) or _LISTED_NAME.match(each) for each in texts)
         elsewhere = [each for each in went if not diff.is_lost(each) and not diff.in_place(each, diff.new_form)]
-        if only_imports or 2 * len(elsewhere) > len(went):
+        conditions = {each for each in went if each.clause.is_condition}
+        if only_imports or 2 * len(elsewhere) > len(went) or (conditions and conditions.issubset(elsewhere)):
             continue
         if reversal.share >= _MOST_OF_IT or (came and _changes_logic(diff, went, came)):
             return theirs, ours

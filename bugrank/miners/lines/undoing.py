@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from bugrank.extractors.pairs import rows_with
+from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.changes import ChangedCode
+from bugrank.miners.lines.ledger import NONE
 from bugrank.miners.lines.lost_checks import LostCheck, lost_checks
 from bugrank.miners.lines.pasts import Form, earlier_forms, restorations
 from bugrank.miners.lines.reversals import Reversal, reversals, telling_hunk
@@ -35,20 +37,22 @@ class Undone(NamedTuple):
 def undone_fixes(code: ChangedCode, commits: np.ndarray) -> list[Undone]:
     """Find what each commit undoes, once for each fix. A commit's newest fix comes first."""
     reversed_by = reversals(code, commits)
-    found: dict[tuple[int, int], Undone] = {}
+    by_reversal: dict[tuple[int, int], Undone] = {}
+    by_check: dict[tuple[int, int], Undone] = {}
     losses: list[tuple[int, LostCheck]] = []
     for diff in clause_diffs(code, sorted({*np.intersect1d(commits, code.removed_by).tolist(), *reversed_by})):
         losses += [(diff.commit, check) for check in lost_checks(diff)]
         for each in reversed_by.get(diff.commit, ()):
             if hunk := telling_hunk(code, each, diff):
-                found[diff.commit, each.fix] = _by_reversal(code, each, diff.commit, *hunk)
+                by_reversal[diff.commit, each.fix] = _by_reversal(code, each, diff.commit, *hunk)
     pasts = earlier_forms(code.authorship, [(check.piece.line, check.piece.clause) for _, check in losses])
     restored = restorations(code.authorship, [form.line for forms in pasts for form in forms])
     for (commit, check), forms in zip(losses, pasts, strict=True):
         for form, how in _shaping(check, forms, restored):
             if undone := _by_lost_check(code, commit, check, form, how):
-                found.setdefault((commit, undone.fix), undone)
-    return sorted(found.values(), key=lambda undone: (undone.commit, -undone.fix))
+                by_check.setdefault((commit, undone.fix), undone)
+    # Where both are found, the lost check tells the reader more.
+    return sorted((by_reversal | by_check).values(), key=lambda undone: (undone.commit, -undone.fix))
 
 
 def _by_reversal(code: ChangedCode, reversal: Reversal, commit: int, theirs: int, ours: int) -> Undone:
@@ -95,7 +99,7 @@ def _stood_alone(code: ChangedCode, check: LostCheck, form: Form, how: How) -> b
     """Tell whether what a check guarded is still there. What the same commit wrote may go with the check."""
 
     def by_others(lines: list[int]) -> int:
-        return int(np.count_nonzero(code.authorship.authors(np.array(lines, int)) != form.commit))
+        return sum(not _was_written_by(code.authorship, line, form.commit) for line in lines)
 
     if by_others(check.uses_of_its_names) or (check.took_its_action and not (how == "added" and form.wrote_action)):
         return False
@@ -103,3 +107,11 @@ def _stood_alone(code: ChangedCode, check: LostCheck, form: Form, how: How) -> b
     if check.piece.clause.is_condition and how == "added" and code.history.marking_fix_of[form.commit] >= 0:
         return check.new_clauses <= _MOST_NEW_CLAUSES and by_others(check.beside) <= _MOST_DELETED_BESIDE
     return not check.new_clauses and not by_others(check.beside)
+
+
+def _was_written_by(authorship: Authorship, line: int, commit: int) -> bool:
+    """Tell whether a commit wrote a line, as it stands or before others reworded it."""
+    lines = authorship.origins(np.array([line]))
+    while lines[0] != NONE and authorship.commit_of_line[lines[0]] > commit and authorship.is_reworded(lines)[0]:
+        lines = authorship.origins(authorship.lines.replaced[lines])
+    return bool(authorship.commit_of_line[lines[0]] == commit)

@@ -1,0 +1,108 @@
+"""Which edits lose a check that a fix added. Each story is a file's versions: first, fixed, any later ones, last."""
+
+import numpy as np
+import pytest
+
+from bugrank.miners.lines.changes import ChangedCode
+from bugrank.miners.lines.undoing import undone_fixes
+from bugrank.study.study import open_study
+from support.guarded import CHECK, GUARDED, UNGUARDED
+from support.repos import Repo
+
+
+def story(start, fix, *edits):
+    """Each edit replaces some text."""
+    versions = [start]
+    for old, new in (fix, *edits):
+        assert old in versions[-1]
+        versions.append(versions[-1].replace(old, new))
+    return versions
+
+
+def python(*edits):
+    return story(UNGUARDED, (UNGUARDED, GUARDED), *edits)
+
+
+C = "int copy(char *to, struct buf *from)\n{\n  int size = from->size;\n  if(size > 0)\n    memcpy(to, from->data, size);\n  return size;\n}\n"  # noqa: E501
+C_GUARD = "  if(!from->data)\n    return -1;\n"
+GO = "package a\n\nfunc Save(s *Store, key string) error {\n\ts.count++\n\ts.items[key] = s.count\n\treturn nil\n}\n"
+GO_LOCK = "\ts.mu.Lock()\n\tdefer s.mu.Unlock()\n"
+JS = "function greet(user) {\n  const name = user.profile.name\n  page.write(name)\n  return name\n}\n"
+JAVA = "class A {\n    int first(int[] values) {\n        int at = start();\n        return values[at];\n    }\n}\n"
+JAVA_GUARD = "        if (values == null) {\n            throw new IllegalArgumentException();\n        }\n"
+RUBY = "class A\n  def on_send(node)\n    name = node.method_name\n    add_offense(name)\n  end\nend\n"
+RUST = "fn take(queue: &mut Queue) -> u8 {\n    let at = queue.head;\n    queue.head += 1;\n    queue.items[at]\n}\n"
+RUST_GUARD = "    if queue.is_empty() {\n        return 0;\n    }\n"
+CONDITION = ("is_absolute(name):", 'is_absolute(name) or name == "..":')
+REWORDED_CHECK = CHECK.replace('name.startswith("../")', 'str(name).startswith(("../", "..\\\\"))')
+WRAPPED = ("    target = folder", "    if folder is not None:\n        target = folder")
+ATTEMPT = "    try:\n        name = normalise(name)\n    except UnicodeError:\n        return None\n"
+
+LOST = {
+    "guard.py": python((CHECK, "")),
+    "commented_out.py": python((CHECK, CHECK.replace("    ", "    # ", 1).replace("\n        ", "\n    #     "))),
+    "after_a_rename.py": python(("name", "part"), (CHECK.replace("name", "part"), "")),
+    "after_a_rewording.py": python((CHECK, REWORDED_CHECK), (REWORDED_CHECK, "")),
+    "after_a_reformatting.py": python(('"', "'"), (CHECK.replace('"', "'"), "")),
+    "with_an_edit_elsewhere.py": python((GUARDED, UNGUARDED.replace("entry.size", "entry.bytes"))),
+    "with_an_edit_beside.py": python((CHECK + '    target = folder + "/" + name', '    target = f"{folder}/{name}"')),
+    "with_a_new_call_beside.py": python((CHECK, "    count_visit(folder)\n")),
+    "with_a_rename.py": python((GUARDED, UNGUARDED.replace("name", "part"))),
+    "only_logged_now.py": python(("raise OutsideFolder(name)", "log.warning(name)")),
+    "only_passes_now.py": python(("raise OutsideFolder(name)", "pass")),
+    "switched_off.py": python(('name.startswith("../")', "False")),
+    "part_of_a_condition.py": story(UNGUARDED, CONDITION, ("name", "part"), (' or part == ".."', "")),
+    "condition_around_older_code.py": story(UNGUARDED, WRAPPED, ("folder", "root"), ("    if root is not None:\n    ", "")),
+    "caught_error.py": story(UNGUARDED, ("    name = normalise(name)\n", ATTEMPT), (ATTEMPT, "    name = normalise(name)\n")),
+    "cleaning.py": story(UNGUARDED, ("    target =", "    name = unquote(name)\n    target ="), ("name", "part"), ("    part = unquote(part)\n", "")),
+    "guard.c": story(C, ("  if(size", C_GUARD + "  if(size"), ("from", "src"), (C_GUARD.replace("from", "src"), "")),
+    "bound.c": story(C, ("size > 0", "size > 0 && size < LIMIT"), ("size", "len"), (" && len < LIMIT", "")),
+    "lock.go": story(GO, ("\ts.count++", GO_LOCK + "\ts.count++"), ("s.mu", "s.guard"), (GO_LOCK.replace("mu", "guard"), "")),
+    "escaping.js": story(JS, ("write(name)", "write(escape(name))"), ("page", "out"), ("escape(name)", "name")),
+    "optional.js": story(JS, ("profile.name", "profile?.name"), ("const", "let"), ("?.", ".")),
+    "Guard.java": story(JAVA, ("        int at", JAVA_GUARD + "        int at"), ("values", "all"), (JAVA_GUARD.replace("values", "all"), "")),
+    "guard.rb": story(RUBY, ("    name =", "    return unless node.receiver\n    name ="), ("node", "call"), ("    return unless call.receiver\n", "")),
+    "guard.rs": story(RUST, ("    let at", RUST_GUARD + "    let at"), ("queue", "ring"), (RUST_GUARD.replace("queue", "ring"), "")),
+}  # fmt: skip
+HELPER = "\n\ndef check_inside(path):\n" + CHECK.replace("name", "path")
+KEPT = {
+    "renamed.py": python(("name", "part")),
+    "reworded.py": python((CHECK, REWORDED_CHECK)),
+    "said_another_way.py": python(('name.startswith("../")', "escapes_folder(name)")),
+    "other_error.py": python(("OutsideFolder(name)", "PermissionError(name)")),
+    "returns_now.py": python(("raise OutsideFolder(name)", "return None")),
+    "moved_up.py": python((GUARDED, UNGUARDED.replace("    if is_abs", CHECK + "    if is_abs"))),
+    "moved_to_a_helper.py": python((GUARDED, GUARDED.replace(CHECK, "    check_inside(name)\n") + HELPER)),
+    "left_to_a_library.py": python((CHECK, "    paths.require_inside(folder, name)\n")),
+    "joined_to_another.py": python((GUARDED, UNGUARDED.replace("(name):\n        ret", '(name) or name.startswith("../"):\n        ret'))),
+    "function_deleted.py": python((GUARDED[: GUARDED.index("def size")], "")),
+    "older_check_deleted.py": python(("    if is_absolute(name):\n        return None\n", "")),
+    "log_line_deleted.py": story(UNGUARDED, ("    target =", "    log.debug(name)\n    target ="), ("name", "part"), ("    log.debug(part)\n", "")),
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def undone_in(tmp_path_factory):
+    """For each story, whether its last commit undoes its fix. One history holds them all."""
+    repo, commits = Repo(tmp_path_factory.mktemp("stories")), {}
+    for name, (start, fixed, *later) in (LOST | KEPT).items():
+        path = f"src/{name}"
+        repo.commit("Add a module", {path: start})
+        fix = repo.commit("fix: a crash on bad input", {path: fixed})
+        commits[name] = fix, [repo.commit("Tidy up", {path: version}) for version in later][-1]
+    with open_study(repo.path, cache=False) as study:
+        history = study.history
+        undone = undone_fixes(ChangedCode(study.authorship), np.arange(len(history.log)))
+        found = {(history.sha(each.fix), history.sha(each.commit)) for each in undone}
+    assert {commit for _, commit in found} <= {repo.sha(last) for _, last in commits.values()}
+    return {name: (repo.sha(fix), repo.sha(last)) in found for name, (fix, last) in commits.items()}
+
+
+@pytest.mark.parametrize("name", LOST)
+def test_a_lost_check_undoes_its_fix(undone_in, name):
+    assert undone_in[name]
+
+
+@pytest.mark.parametrize("name", KEPT)
+def test_a_check_that_still_does_its_job_or_has_none_left_undoes_nothing(undone_in, name):
+    assert not undone_in[name]
