@@ -1,6 +1,7 @@
 """The layout rule: which white space has a meaning. In doubt, it has one."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterator
 
@@ -12,7 +13,6 @@ _HERE_DOCUMENT = re.compile(rb"<<<?[-~]?['\"]?[A-Z_]{2}")
 # A space before the bracket makes another kind of macro.
 _TOKEN = re.compile(rb"(?<=define )\w+\(|\\?\n|[\w\x80-\xff]+|\+\+|--|\S")
 _WORD = re.compile(rb"""(?:"[^"]*"?|'[^']*'?|[^\s"'])+""")
-_LAST_COMMA = re.compile(rb",(?=\n+[)\]}])")
 _DOCSTRING = (b'"""', b"'''")
 _BREAK = b"\n"
 
@@ -32,18 +32,16 @@ def same_but_for_whitespace(path: str, old: bytes, new: bytes) -> bool:
     return list(_meaning(before, dialect)) == list(_meaning(after, dialect))
 
 
-def same_code(path: str, old: bytes, new: bytes) -> bool:
-    """Whether two versions differ only in comments, in how lines are wrapped, and in indentation without a meaning."""
-    dialect = dialect_of(path)
-    if dialect.layout == "columns":
-        return same_but_for_whitespace(path, old, new)
-    before, after = (unwrapped(read_code(text, dialect).lines) for text in (old, new))
-    return before == after and statement_depths(old, dialect) == statement_depths(new, dialect)
+def same_indentation(old: bytes, new: bytes, dialect: Dialect) -> bool:
+    """Whether the lines of code stand in the same columns, or in as many steps of another width."""
 
+    def steps(text: bytes) -> list[int]:
+        lines = zip(text.expandtabs().split(b"\n"), read_code(text, dialect).lines, strict=True)
+        widths = [len(line) - len(line.lstrip()) for line, code in lines if code]
+        step = math.gcd(*widths) or 1
+        return [width // step for width in widths]
 
-def unwrapped(code_lines: list[bytes]) -> bytes:
-    """Join lines of code, less the comma that a formatter puts before a closing bracket on the next line."""
-    return _LAST_COMMA.sub(b"", b"\n".join(code_lines)).replace(b"\n", b"")
+    return steps(old) == steps(new)
 
 
 def without_spaces(text: bytes, dialect: Dialect) -> bytes:
@@ -104,7 +102,7 @@ def _meaning(text: bytes, dialect: Dialect) -> Iterator[bytes]:
             continue
         if broken:
             goes_on = last in (b"{", b"(", b"[", b",", b";") or token in (b"}", b")", b"]", b".")
-            if in_directive or (dialect.layout == "lines" and not goes_on):
+            if in_directive or (dialect.layout in ("lines", "lists") and not goes_on):
                 yield _BREAK
             broken = in_directive = False
         in_directive = in_directive or token == b"#"

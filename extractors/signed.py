@@ -1,14 +1,9 @@
 """Code as sign-offs know it. They store a hash of this, so nothing here may ever change for the same bytes."""
 
-import re
-
 from .comments import SPACE, is_comment, split_literals
-from .endings import Dialect, dialect_of, may_be_script
-from .layout import statement_depths
-from .versions import without_version_numbers
+from .endings import Dialect
 
 _CONTINUES = b"([{,=+%\\"
-_TEST_MODULE = re.compile(r"/test\.\w+$")
 
 
 def signed_lines(content: bytes, dialect: Dialect) -> bytes:
@@ -16,16 +11,8 @@ def signed_lines(content: bytes, dialect: Dialect) -> bytes:
     return b"\n".join(line for line, code in zip(content.split(b"\n"), _code(content, dialect), strict=True) if code)
 
 
-def unseen_by_old_sign_offs(path: str, old: bytes, new: bytes) -> bool:
-    """Whether a sign-off from before scripts and spaces were judged would have left this file's change out."""
-    if may_be_script(path) or _TEST_MODULE.search(path):
-        return True
-    dialect = dialect_of(path)
-    before, after = (without_version_numbers(list(filter(None, _code(text, dialect)))) for text in (old, new))
-    return before == after and statement_depths(old, dialect) == statement_depths(new, dialect)
-
-
 def _code(content: bytes, dialect: Dialect) -> list[bytes]:
+    dialect = dialect._replace(extras="")
     pieces = split_literals(content + b"\n", dialect)
     pieces[::2] = [piece.translate(None, SPACE) for piece in pieces[::2]]
     for at in range(1, len(pieces), 2):

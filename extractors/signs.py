@@ -8,7 +8,7 @@ from .endings import Dialect, dialect_of, ending_of, may_be_script
 from .headers import read_header, says_generated
 from .notebooks import is_notebook
 from .text import decode
-from .versions import without_version_numbers
+from .versions import own_prefix, without_version_numbers
 
 
 class Sign(enum.StrEnum):
@@ -58,14 +58,14 @@ def find_sign(path: str, source: bytes) -> Sign | None:
             return Sign.COPIED
     if may_be_script(path):
         return Sign.SCRIPT if _SHEBANG.match(head) else None
-    if len(source) <= _MAX_STAMP_BYTES and b"version" in head and _is_only_version(head, dialect):
+    if len(source) <= _MAX_STAMP_BYTES and b"version" in head and _is_only_version(path, head, dialect):
         return Sign.ONLY_VERSION
     return _sign_in_script(source, head, dialect) if ending_of(path) in _SCRIPTS else None
 
 
-def _is_only_version(text: bytes, dialect: Dialect) -> bool:
+def _is_only_version(path: str, text: bytes, dialect: Dialect) -> bool:
     lines = [line for line in read_code(text, dialect).lines if line and not line.startswith(b"package")]
-    return bool(lines) and set(lines).isdisjoint(without_version_numbers(lines))
+    return bool(lines) and set(lines).isdisjoint(without_version_numbers(lines, own_prefix(path)))
 
 
 def _sign_in_script(source: bytes, head: bytes, dialect: Dialect) -> Sign | None:

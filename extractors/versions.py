@@ -1,22 +1,19 @@
-"""Lines that only state the project's version. Changing their number is no change of code."""
+"""Lines that only state the project's own version. Changing their number is no change of code."""
 
 import re
+from functools import lru_cache
 
 _DOTTED = rb"""["']v?\d+\.\d+\.\d[\w.+-]*["'](?:\.freeze)?|\(\d+,\d+,\d+[\w,"']*\)"""
-_DECLARED = rb"(?::[\w&'\[\],.]+)?(?::?=)?"
-_STAMPS = (
-    rb"(__version__%s)[\"']\d[\w.+-]*[\"']" % _DECLARED,
-    rb"([\w#.$]*version(?:_?(?:info|string|str|name|tuple))?_*%s)(?:%s)" % (_DECLARED, _DOTTED),
-    rb"([\w#.$]*(?:version_?(?:major|minor|patch|micro|num)|(?:major|minor|patch)_?version)%s)\d\w*" % _DECLARED,
-)
-_STAMP = re.compile(b"(?:%s);?" % b"|".join(_STAMPS), re.I)
-# The version of something else, which the code acts on.
-_OF_ANOTHER = re.compile(rb"min(?!or)|max|requir|support|compat|protocol|schema|format|default|api|tls|http", re.I)
+_DECLARED = rb"(?::[\w&'\[\],. ]+)?(?::?=| )?"
+_KEYWORDS = rb"(?:\#define |(?:\w+[ *]+)+)?[$_]*"
+# Any other word before "version" names something else, as in OPENSSL_VERSION.
+_OWN = rb"app|application|package|pkg|project|program|lib|library|release|current|self|my"
 _MENTION = re.compile(rb"version.*")
+_VERSION_FILE = re.compile(r"(?:^|/)(?:([a-z\d]+)/_*version_*|([a-z\d]+?)[_-]?ver(?:sion)?)\.\w+$")
 _LONGEST = 120
 
 
-def without_version_numbers(code_lines: list[bytes]) -> list[bytes]:
+def without_version_numbers(code_lines: list[bytes], prefix: str = "") -> list[bytes]:
     """Cut the number from each line that stamps a version. The lines are those of `read_code`."""
     text = b"\n".join(code_lines).lower()
     if b"version" not in text:
@@ -24,12 +21,25 @@ def without_version_numbers(code_lines: list[bytes]) -> list[bytes]:
     lines, line, counted = list(code_lines), 0, 0
     for found in _MENTION.finditer(text):
         line += text.count(b"\n", counted, found.start())
-        lines[line], counted = _without_number(lines[line]), found.start()
+        counted = found.start()
+        if len(lines[line]) <= _LONGEST and (stamp := _stamp(prefix).fullmatch(lines[line])):
+            lines[line] = stamp[stamp.lastindex or 0]
     return lines
 
 
-def _without_number(line: bytes) -> bytes:
-    found = _STAMP.fullmatch(line) if len(line) <= _LONGEST else None
-    if found is None or _OF_ANOTHER.search(name := found[found.lastindex or 0]):
-        return line
-    return name
+@lru_cache(maxsize=4096)
+def own_prefix(path: str) -> str:
+    """Give the project's name if a version file's path has it, as curlver.h and uv/version.h do."""
+    found = _VERSION_FILE.search(path.lower())
+    return (found[1] or found[2]) if found else ""
+
+
+@lru_cache(maxsize=64)
+def _stamp(prefix: str) -> re.Pattern[bytes]:
+    own = rb"%s(?:(?:%s|(?:lib)?%s)_?)?" % (_KEYWORDS, _OWN, prefix.encode())
+    stamps = (
+        rb"(__version__%s)[\"']\d[\w.+-]*[\"']" % _DECLARED,
+        rb"(%sversion(?:_?(?:info|string|str|name|tuple))?_*%s)(?:%s)" % (own, _DECLARED, _DOTTED),
+        rb"(%s(?:version_?(?:major|minor|patch|micro|num)|(?:major|minor|patch)_?version)%s)\d\w*" % (own, _DECLARED),
+    )
+    return re.compile(b"(?:%s);?" % b"|".join(stamps), re.I)

@@ -4,13 +4,13 @@ from bugrank.extractors.comments import is_code, read_code
 from bugrank.extractors.endings import dialect_of
 
 TEXTS = [
-    ("a.c", 'f("a  //b"); // c\n/* d\n e */ *p = 0;\n# define X 1', ['f("a  //b");', "", "*p=0;", "#defineX1"]),
-    ("a.py", 'def f():\n    r"""Doc.\n\n    More."""\n    #todo\n    g("#")', ["deff():", "", "", "", "", 'g("#")']),
+    ("a.c", 'f("a  //b"); // c\n/* d\n e */ *p = 0;\n# define X 1', ['f("a  //b");', "", "*p=0;", "#define X 1"]),
+    ("a.py", 'def f():\n    r"""Doc.\n\n    More."""\n    #todo\n    g("#")', ["def f():", "", "", "", "", 'g("#")']),
     ("a.py", 'run(\n    # why\n    """a\n    # b\n"""\n)', ["run(", "", '"""a', "    # b", '"""', ")"]),
     ("a.js", "s = `a\n// b\n`; r = /'/ // c", ["s=`a", "// b", "`;r=/'/"]),
-    ("a.sh", "echo $# ${#a} # c", ["echo$#${#a}"]),
-    ("a.rs", "fn f<'a>(x: &'a str) {} // it's\n#[test]", ["fnf<'a>(x:&'astr){}", "#[test]"]),
-    ("a.go", "//go:build linux\n// c\nx := `\\`", ["//go:buildlinux", "", "x:=`\\`"]),
+    ("a.sh", "echo $# ${#a} # c", ["echo $# ${#a}"]),
+    ("a.rs", "fn f<'a>(x: &'a str) {} // it's\n#[test]", ["fn f<'a>(x:&'a str){}", "#[test]"]),
+    ("a.go", "//go:build linux\n// c\nx := `\\`", ["//go:build linux", "", "x:=`\\`"]),
 ]
 
 

@@ -24,6 +24,8 @@ class LineColumns(NamedTuple):
     kept_end: np.ndarray
     open_after: np.ndarray
     indent: np.ndarray
+    kind: np.ndarray
+    gist: np.ndarray
     has_condition: np.ndarray
     may_open_test: np.ndarray
     in_test: np.ndarray

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bugrank.extractors.endings import UNKNOWN, Dialect, dialect_number, dialect_of, may_be_script, script_dialect
-from bugrank.extractors.layout import same_code
 from bugrank.extractors.sources import source_text
 from bugrank.miners.git.diffs import blob_starts
 from bugrank.miners.git.hunks import BareHunk, parse_bare_hunks
@@ -17,6 +16,7 @@ from bugrank.miners.lines.diffing import UNREADABLE, Batch
 from bugrank.miners.lines.inline_tests import mark_inline_tests
 from bugrank.miners.lines.ledger import NONE, Ledger, column
 from bugrank.miners.lines.matching import match_lines, pass_on_origins
+from bugrank.miners.lines.reformatting import Sources
 from bugrank.miners.lines.replacements import Collected, Replacements
 from bugrank.miners.lines.restoring import restored_lines
 from bugrank.miners.lines.writing import assemble, compare_texts, read_hunks, write_hunks, write_merged_hunks
@@ -95,7 +95,7 @@ class Follower:
     def _match(self) -> None:
         ledger, first_place = self._ledger, len(self._ledger.places.version)
         hunks = Replacements(ledger, self._collected, self._history.log.edits.commit)
-        match_lines(hunks, self._has_same_code)
+        match_lines(hunks, Sources(self._path, self._both_texts))
         if self.restores_authors and len(ledger.places.version) > first_place:
             hunks.same_lines.append(restored_lines(self._history, ledger, first_place))
         pass_on_origins(hunks)
@@ -217,9 +217,13 @@ class Follower:
         read = dict(self._history.repository.read_blobs(blob for blob in wanted if blob and blob not in ahead))
         return [None if blob is None else ahead.get(blob, read.get(blob, b"")) for blob in wanted]
 
-    def _has_same_code(self, version: int) -> bool:
-        log, edit = self._history.log, self._ledger.versions.edit[version]
-        old, new = (
-            source_text(content or b"", self._dialect(edit)) or b"" for content in self._contents(edit, (OLD, NEW))
-        )
-        return same_code(log.paths[log.edits.new_path[edit]], old, new)
+    def _path(self, version: int) -> str:
+        log = self._history.log
+        return log.paths[log.edits.path[self._ledger.versions.edit[version]]]
+
+    def _both_texts(self, versions: list[int]) -> Iterator[tuple[bytes, bytes]]:
+        edits = [self._ledger.versions.edit[version] for version in versions]
+        dialects = list(map(self._dialect, edits))
+        read = self._history.repository.read_blobs(blob for edit in edits for blob in self._history.log.blobs(edit))
+        for dialect, (_, old), (_, new) in zip(dialects, read, read, strict=True):
+            yield source_text(old or b"", dialect) or b"", source_text(new or b"", dialect) or b""

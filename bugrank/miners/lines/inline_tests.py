@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bugrank.extractors.comments import CONTINUED
+from bugrank.extractors.comments import IN_COMMENT
 from bugrank.extractors.endings import family_of
 from bugrank.extractors.inline_tests import FAMILIES, inline_tests
 from bugrank.miners.history.history import History
@@ -34,7 +34,7 @@ def _first_test(history: History, ledger: Ledger, version: int) -> int | None:
         return None
     lines = column(ledger.lines_of(version))
     for start in np.flatnonzero(column(ledger.lines.may_open_test)[lines]).tolist():
-        is_in_string_or_comment = start and ledger.lines.open_after[lines[start - 1]] > CONTINUED
+        is_in_string_or_comment = start and ledger.lines.open_after[lines[start - 1]] >= IN_COMMENT.start
         if not is_in_string_or_comment:
             return start if lines[start:].max() >= ledger.versions.first_line[version] else None
     return None

@@ -38,6 +38,8 @@ class Lines:
     kept_end: array[int] = field(default_factory=_bytes)
     open_after: array[int] = field(default_factory=_bytes)  # see extractors/comments.py
     indent: array[int] = field(default_factory=_bytes)
+    kind: array[int] = field(default_factory=_bytes)  # see extractors/kinds.py
+    gist: array[int] = field(default_factory=_hashes)  # see extractors/form/gists.py
     has_condition: array[int] = field(default_factory=_bytes)
     may_open_test: array[int] = field(default_factory=_bytes)
     in_test: array[int] = field(default_factory=_bytes)  # whether it is of a test that stands among product code

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from bugrank.extractors.pairs import distinct, ranges
 from bugrank.miners.lines.ledger import LARGEST_BYTE, column
 from bugrank.miners.lines.moves import match_moves
-from bugrank.miners.lines.reformatting import SameCode, match_layout
+from bugrank.miners.lines.reformatting import Sources, match_layout
 from bugrank.miners.lines.replacements import Replacements
 from bugrank.miners.lines.restoring import key_sums
 
@@ -19,8 +19,8 @@ _LINES_COMPARED = 200
 _BYTES_AT_ONCE, _BYTES_COMPARED = 32, 4096
 
 
-def match_lines(hunks: Replacements, same_code: SameCode) -> None:
-    match_layout(hunks, same_code)
+def match_lines(hunks: Replacements, sources: Sources) -> None:
+    match_layout(hunks, sources)
     match_moves(hunks)
     _pair_rewritten(hunks)
     _enter_places(hunks)

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from bugrank.extractors.pairs import is_among, pair_keys
+from bugrank.miners.lines.ordering import shift_statements
 from bugrank.miners.lines.reformatting import TELLING_CHARACTERS
 from bugrank.miners.lines.replacements import Replacements
 
@@ -15,8 +16,10 @@ _STARTS_TRIED = 8
 
 
 def match_moves(hunks: Replacements) -> None:
+    """A moved line keeps its author. Whether the move is a change, ordering.py says."""
     search = _Search(hunks)
     search.take_single_lines(*search.take_runs())
+    shift_statements(hunks, *map(np.concatenate, zip(*search.moved, strict=True)))
 
 
 class _Search:
@@ -33,6 +36,11 @@ class _Search:
         for at in np.flatnonzero(is_among(old_keys, new_keys[self._wanted])).tolist():
             self._starts[self._old_keys[at]].append(at)
         self._is_free = bytearray(b"\1") * len(old_keys)
+        self.moved: list[tuple[np.ndarray, np.ndarray]] = []  # old and new entries
+
+    def _link(self, old: list[int], new: list[int]) -> None:
+        self.moved.append((self._removed[old], self._added[new]))
+        self._hunks.link(*self.moved[-1])
 
     def take_runs(self) -> tuple[set[int], set[int]]:
         """Link the runs of new lines that were removed elsewhere. Give the hunks that they left, and entered."""
@@ -48,7 +56,7 @@ class _Search:
                 old += range(start, start + count)
                 new += range(at, at + count)
                 self._is_free[start : start + count] = bytes(count)
-        self._hunks.link(self._removed[old], self._added[new])
+        self._link(old, new)
         return set(self._old_hunk[old].tolist()), set(self._new_hunk[new].tolist())
 
     def _longest_run(self, at: int, hunk_end: int) -> tuple[int, int]:
@@ -66,12 +74,12 @@ class _Search:
         return best
 
     def take_single_lines(self, moved_out: set[int], moved_in: set[int]) -> None:
-        """Link a line that went with its block, or that says enough and stayed in its file. That one is shifted."""
+        """Link a line that went with its block, or that says enough and stayed in its file."""
         hunks, is_free = self._hunks, self._is_free
         wanted = self._wanted[hunks.added.is_left[self._added[self._wanted]]]
         is_telling = hunks.added.length[self._added[wanted]] >= TELLING_CHARACTERS
         old_hunk, version = self._old_hunk.tolist(), hunks.version.tolist()
-        found = []
+        old, new = [], []
         for at, hunk, telling in zip(
             wanted.tolist(), self._new_hunk[wanted].tolist(), is_telling.tolist(), strict=True
         ):
@@ -81,8 +89,7 @@ class _Search:
                 with_its_block = hunk in moved_in and old_hunk[start] in moved_out
                 if is_free[start] and (with_its_block or (telling and version[old_hunk[start]] == version[hunk])):
                     is_free[start] = False
-                    found.append((start, at, not with_its_block))
+                    old.append(start)
+                    new.append(at)
                     break
-        old, new, shifted = np.array(found, int).reshape(-1, 3).T
-        hunks.link(self._removed[old], self._added[new])
-        hunks.shifts.append((self._removed[old[shifted > 0]], self._added[new[shifted > 0]]))
+        self._link(old, new)

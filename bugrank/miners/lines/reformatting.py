@@ -1,46 +1,43 @@
-"""Which new lines are old ones, laid out anew in their place."""
+"""Which new lines are old ones in another form, in their place. Quick tests pick what is worth a closer look."""
 
+import re
 from collections.abc import Callable, Iterator
-from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 
-from bugrank.extractors.layout import unwrapped
-from bugrank.extractors.pairs import is_among, pair_keys
+from bugrank.extractors.comments import CLOSED
+from bugrank.extractors.form.styles import style_of
+from bugrank.extractors.kinds import Kind
+from bugrank.extractors.pairs import distinct, is_among, pair_keys
+from bugrank.extractors.versions import own_prefix, without_version_numbers
 from bugrank.miners.lines.ledger import column
+from bugrank.miners.lines.passages import Suspects, compare_passages
 from bugrank.miners.lines.replacements import Replacements
 
 # With less code, a line is little more than a bracket.
 TELLING_CHARACTERS = 6
 _LINES_SEARCHED = 200
-
-SameCode = Callable[[int], bool]  # whether a version, read whole, has its base's code
-
-
-class _Rest(NamedTuple):
-    """The entries of some hunks that nothing has explained yet."""
-
-    removed: np.ndarray
-    added: np.ndarray
-    old_code: list[bytes]
-    new_code: list[bytes]
+_BREAK_BETWEEN_WORDS = re.compile(rb"(?<=\w)\n+(?=\w)")
 
 
-def match_layout(hunks: Replacements, same_code: SameCode) -> None:
-    # The hunks of one version stand together.
-    starts = np.flatnonzero(np.diff(hunks.version, prepend=-1))
-    hunks_with_code = np.add.reduceat(hunks.removed.sum_left() + hunks.added.sum_left() > 0, starts)
+class Sources(NamedTuple):
+    """What the hunks do not tell about a version."""
+
+    path: Callable[[int], str]
+    texts: Callable[[list[int]], Iterator[tuple[bytes, bytes]]]  # for each version, its base's and its own
+
+
+def match_layout(hunks: Replacements, sources: Sources) -> None:
     old, new = _equal_lines(hunks)
     hunks.link(old, new)
-    for each in _of_equal_length(hunks, np.arange(len(hunks.version))):
-        if unwrapped(each.old_code) == unwrapped(each.new_code):
-            _link_in_order(hunks, each.removed, each.added)
-    # Git cuts a reformatted file into hunks at any bracket or blank line, so that no single hunk adds up.
-    for each in _of_equal_length(hunks, starts, among=hunks_with_code > 1):
-        if _is_only_layout(hunks, each, same_code):
-            _link_in_order(hunks, each.removed, each.added)
-    _shift_indented(hunks, old, new, same_code)
+    _match_stamps(hunks, sources)
+    for hunk in np.flatnonzero(_may_be_form(hunks, np.arange(len(hunks.version)))).tolist():
+        _match_rewrapped(hunks, hunk)
+    suspects = _suspects(hunks, old, new)
+    versions = distinct(hunks.version[suspects.of_form | suspects.of_depth]).tolist()
+    for version, texts in zip(versions, sources.texts(versions), strict=True):
+        compare_passages(hunks, version, texts, suspects)
 
 
 def _equal_lines(hunks: Replacements) -> tuple[np.ndarray, np.ndarray]:
@@ -66,50 +63,117 @@ def _equal_lines(hunks: Replacements) -> tuple[np.ndarray, np.ndarray]:
     return removed[old], added[new]
 
 
-def _of_equal_length(hunks: Replacements, starts: np.ndarray, among: np.ndarray | bool = True) -> Iterator[_Rest]:
-    """Yield the runs of hunks that could be only rewrapped. A formatter may add or drop a comma at a line's end."""
-    (old_lines, old_length), (new_lines, new_length) = (
-        (np.add.reduceat(side.sum_left(), starts), np.add.reduceat(side.sum_left(side.length), starts))
+def _match_stamps(hunks: Replacements, sources: Sources) -> None:
+    """Link the stamps that bear the project's name, which only the file's path can show."""
+    old_count, new_count = hunks.removed.sum_left(), hunks.added.sum_left()
+    is_declaration = column(hunks.ledger.lines.kind)[hunks.added.lines] == Kind.DECLARATION
+    possible = (old_count == new_count) & (hunks.added.sum_left(is_declaration) > 0) & hunks.has_text
+    for hunk in np.flatnonzero(possible).tolist():
+        if prefix := own_prefix(sources.path(hunks.version[hunk])):
+            old, new = (side.left_in(range(hunk, hunk + 1)) for side in (hunks.removed, hunks.added))
+            before, after = (
+                without_version_numbers(code, prefix) for code in (hunks.old_code(old), hunks.new_code(new))
+            )
+            is_same = np.array(list(map(bytes.__eq__, before, after)))
+            hunks.link(old[is_same], new[is_same])
+
+
+def _sums(hunks: Replacements, starts: np.ndarray, values: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Add up a column, or count, over the removed and the added lines that are left in each run of hunks."""
+    old, new = (
+        np.add.reduceat(side.sum_left(1 if values is None else values[side.lines]), starts)
         for side in (hunks.removed, hunks.added)
     )
-    chosen = (abs(old_length - new_length) <= abs(old_lines - new_lines)) & (old_lines > 0) & (new_lines > 0)
-    chosen &= among & np.logical_and.reduceat(hunks.has_text, starts)
-    in_chosen = np.repeat(chosen, np.diff(starts, append=len(hunks.version)))
-    removed, added = (np.flatnonzero(side.is_left & in_chosen[side.hunk]) for side in (hunks.removed, hunks.added))
-    old_code, new_code = hunks.old_code(removed), hunks.new_code(added)
-    for old, new in zip(_slices(old_lines[chosen]), _slices(new_lines[chosen]), strict=True):
-        yield _Rest(removed[old], added[new], old_code[old], new_code[new])
+    return old, new
 
 
-def _slices(counts: np.ndarray) -> Iterator[slice]:
-    return starmap(slice, pairwise([0, *np.cumsum(counts).tolist()]))
+def _may_be_form(hunks: Replacements, starts: np.ndarray) -> np.ndarray:
+    """Tell for each run of hunks whether it has code left, and the same gist on both sides."""
+    old_count, new_count = _sums(hunks, starts)
+    old_gist, new_gist = _sums(hunks, starts, column(hunks.ledger.lines.gist))
+    return (old_gist == new_gist) & (old_count + new_count > 0) & np.logical_and.reduceat(hunks.has_text, starts)
 
 
-def _is_only_layout(hunks: Replacements, rest: _Rest, same_code: SameCode) -> bool:
-    old_bytes, new_bytes = (sorted(b"".join(code).replace(b",", b"")) for code in (rest.old_code, rest.new_code))
-    if old_bytes != new_bytes:
-        return False
-    ledger, version = hunks.ledger, int(hunks.version[hunks.removed.hunk[rest.removed[0]]])
-    if sorted(rest.old_code) != sorted(rest.new_code):
-        return same_code(version)
-    key, length = column(ledger.lines.key), column(ledger.lines.length)
-    old, new = (column(ledger.lines_of(each)) for each in (ledger.versions.base[version], version))
-    return np.array_equal(key[old[length[old] > 0]], key[new[length[new] > 0]])
+def _match_rewrapped(hunks: Replacements, hunk: int) -> None:
+    """Where line breaks mean nothing, a hunk that only has other ones needs no closer look."""
+    if hunks.dialects[hunk].layout != "free":
+        return
+    old, new = (side.of_hunks(range(hunk, hunk + 1)) for side in (hunks.removed, hunks.added))
+    before, after = (b"\n".join(code) for code in (hunks.old_code(old), hunks.new_code(new)))
+    states = column(hunks.ledger.lines.open_after)[np.append(hunks.removed.lines[old], hunks.added.lines[new])]
+    if b"#" in before or _unwrapped(before) != _unwrapped(after) or (states != CLOSED).any():
+        return
+    old, new = old[hunks.removed.length[old] > 0], new[hunks.added.length[new] > 0]
+    # Each new line takes the author of the old line in which it starts.
+    old_ends, new_lengths = hunks.removed.length[old[:-1]].cumsum(), hunks.added.length[new]
+    sources = old[old_ends.searchsorted(new_lengths.cumsum() - new_lengths, side="right")]
+    is_left = hunks.added.is_left[new]
+    hunks.link(sources[is_left], new[is_left])
+    hunks.removed.is_left[old] = False
 
 
-def _link_in_order(hunks: Replacements, removed: np.ndarray, added: np.ndarray) -> None:
-    """The same code in other lines: each new line takes the author of the old line in which it starts."""
-    old_ends, new_lengths = hunks.removed.length[removed[:-1]].cumsum(), hunks.added.length[added]
-    hunks.link(removed[old_ends.searchsorted(new_lengths.cumsum() - new_lengths, side="right")], added)
-    hunks.removed.is_left[removed] = False
+def _unwrapped(code: bytes) -> bytes:
+    return _BREAK_BETWEEN_WORDS.sub(b" ", code).replace(b"\n", b"")
 
 
-def _shift_indented(hunks: Replacements, old: np.ndarray, new: np.ndarray, same_code: SameCode) -> None:
-    """Beside other changes, a new indentation follows from them. Alone, it may be the change."""
-    indent, hunk = column(hunks.ledger.lines.indent), hunks.added.hunk[new]
+def _suspects(hunks: Replacements, old: np.ndarray, new: np.ndarray) -> Suspects:
+    """`old` and `new` are the entries whose code is the same."""
+    lines, each_hunk = hunks.ledger.lines, np.arange(len(hunks.version))
+    starts = np.flatnonzero(np.diff(hunks.version, prepend=-1))
+    sizes = np.diff(starts, append=len(hunks.version))
+    has_code = np.add(*_sums(hunks, each_hunk)) > 0
+    in_file = _may_be_form(hunks, starts)  # git cuts a reformatted file at any bracket, so that no hunk adds up
+    of_form = _may_be_form(hunks, each_hunk) | (np.repeat(in_file, sizes) & has_code)
+    # Lines that are only in another order are for moves.py to judge, unless they may be the names in an import.
+    lists_imports = np.array([style_of(dialect).grammar not in ("", "c") for dialect in hunks.dialects])
+    for at in np.flatnonzero(in_file & np.equal(*_sums(hunks, starts, column(lines.key))) & ~lists_imports[starts]):
+        before, after = (
+            column(lines.key)[each[column(lines.length)[each] > 0]] for each in hunks.files(hunks.version[starts[at]])
+        )
+        of_form[starts[at] : starts[at] + sizes[at]] &= np.array_equal(before, after)
+    of_form |= lists_imports & _has_respelled_lines(hunks)
+    # Imports that are split or joined name their module more or less often.
+    old_imports, new_imports = (
+        side.sum_left(column(lines.kind)[side.lines] == Kind.IMPORT) for side in (hunks.removed, hunks.added)
+    )
+    is_regrouped = (old_imports * new_imports > 0) & (old_imports != new_imports)
+    of_form |= is_regrouped & np.array(
+        [dialect.family == "py" or dialect.parser == "rust" for dialect in hunks.dialects]
+    )
+
+    indent, hunk = column(lines.indent), hunks.added.hunk[new]
     has_meaning = np.array([dialect.layout in ("nesting", "columns") for dialect in hunks.dialects])
-    indented = has_meaning[hunk] & (indent[hunks.removed.lines[old]] != indent[hunks.added.lines[new]])
-    changed = hunks.version[hunks.removed.sum_left() + hunks.added.sum_left() > 0]
-    only_indented = np.setdiff1d(hunks.version[hunk[indented]], changed).tolist()
-    shifted = indented & np.isin(hunks.version[hunk], [each for each in only_indented if not same_code(each)])
-    hunks.shifts.append((old[shifted], new[shifted]))
+    is_indented = has_meaning[hunk] & (indent[hunks.removed.lines[old]] != indent[hunks.added.lines[new]])
+    of_depth = np.bincount(hunk[is_indented], minlength=len(each_hunk)) > 0
+    was_entry = np.full(len(hunks.added.lines), -1)
+    was_entry[new[is_indented]] = old[is_indented]
+    # A file that is new or gone has nothing to compare.
+    for version in distinct(hunks.version[of_form]).tolist():
+        if not all(map(len, hunks.files(version))):
+            of_form[hunks.of_version(version)] = False
+    return Suspects(of_form, _without_new_blocks(hunks, of_depth), was_entry)
+
+
+def _has_respelled_lines(hunks: Replacements) -> np.ndarray:
+    """Tell for each hunk whether one of its lines has the gist of a removed one, and yet other code."""
+    gist = column(hunks.ledger.lines.gist)
+    removed, added = (
+        np.flatnonzero(side.is_left & (side.length >= TELLING_CHARACTERS)) for side in (hunks.removed, hunks.added)
+    )
+
+    def is_shared(old_values: np.ndarray, new_values: np.ndarray) -> np.ndarray:
+        old_pairs = pair_keys(hunks.removed.hunk[removed], old_values[removed])
+        return is_among(pair_keys(hunks.added.hunk[added], new_values[added]), old_pairs)
+
+    is_respelled = is_shared(gist[hunks.removed.lines], gist[hunks.added.lines]) & ~is_shared(
+        hunks.removed.key, hunks.added.key
+    )
+    return np.bincount(hunks.added.hunk[added[is_respelled]], minlength=len(hunks.version)) > 0
+
+
+def _without_new_blocks(hunks: Replacements, indented: np.ndarray) -> np.ndarray:
+    """Leave out the hunks that add or remove the head of a block: their new indentation follows from that."""
+    found = indented.copy()
+    for hunk in np.flatnonzero(indented).tolist():
+        found[hunk] = not hunks.changes_blocks(range(hunk, hunk + 1))
+    return found

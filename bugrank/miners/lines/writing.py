@@ -14,9 +14,11 @@ from zlib import crc32
 import numpy as np
 
 from bugrank.extractors.alignment import differences, places_of
-from bugrank.extractors.comments import CLOSED, CONTINUED, Code, read_code
+from bugrank.extractors.comments import CLOSED, IN_COMMENT, Code, read_code
 from bugrank.extractors.endings import UNKNOWN, Dialect, script_dialect
+from bugrank.extractors.form.gists import gists_of
 from bugrank.extractors.inline_tests import may_open_tests
+from bugrank.extractors.kinds import kinds_of
 from bugrank.extractors.pairs import pair_keys
 from bugrank.extractors.sources import source_text
 from bugrank.extractors.versions import without_version_numbers
@@ -36,9 +38,10 @@ _STARTS_TRIED = 4
 class Text(NamedTuple):
     lines: list[bytes]
     code: Code
+    dialect: Dialect
 
 
-def add_lines(ledger: Ledger, texts: Sequence[bytes], code: Code, author_known: bool = True) -> int:
+def add_lines(ledger: Ledger, texts: Sequence[bytes], code: Code, dialect: Dialect, author_known: bool = True) -> int:
     """Enter lines as newly written, and give the number of the first."""
     lines, count = ledger.lines, len(texts)
     first, nothing, zeros = len(lines.key), _NO_LINE * count, bytes(count)
@@ -49,6 +52,8 @@ def add_lines(ledger: Ledger, texts: Sequence[bytes], code: Code, author_known: 
     lines.length.frombytes(_lengths(code.lines).data)
     lines.open_after.frombytes(bytes(code.open_after))
     lines.indent.frombytes(_indents(texts).data)
+    lines.kind.frombytes(kinds_of(code.lines, dialect))
+    lines.gist.frombytes(gists_of(code.lines, dialect).tobytes())
     has_condition = [bool(kept and _CONDITION.match(text)) for text, kept in zip(texts, code.lines, strict=True)]
     lines.has_condition.frombytes(bytes(has_condition))
     lines.may_open_test.frombytes(may_open_tests(code.lines))
@@ -64,7 +69,7 @@ def line_keys(content: bytes, dialect: Dialect) -> np.ndarray:
 
 
 def _read_whole(text: bytes, dialect: Dialect) -> Text:
-    return Text(_lines_of(text), code_of(text.removesuffix(b"\n"), dialect) if text else Code([], []))
+    return Text(_lines_of(text), code_of(text.removesuffix(b"\n"), dialect) if text else Code([], []), dialect)
 
 
 def _lines_of(text: bytes) -> list[bytes]:
@@ -100,19 +105,19 @@ def read_hunks(ledger: Ledger, base: array[int], hunks: list[BareHunk], dialect:
             states += own_states
             state = states[-1]
         before = open_after[base[end - 1]] if end else CLOSED
-        if state != before and max(state, before) > CONTINUED and end < len(base):
+        if state != before and max(state, before) >= IN_COMMENT.start and end < len(base):
             return None
-    return Text(b"\n".join(texts).split(b"\n") if texts else [], Code(without_version_numbers(code), states))
+    return Text(b"\n".join(texts).split(b"\n") if texts else [], Code(without_version_numbers(code), states), dialect)
 
 
 def compare_texts(
     ledger: Ledger, base: array[int], old_text: bytes, new_text: bytes, dialect: Dialect
 ) -> tuple[list[BareHunk], Text]:
     """Make the hunks where git's will not do. A line also differs if it now reads otherwise, as inside a comment."""
-    old_lines, (new_lines, (code, open_after)) = _lines_of(old_text), _read_whole(new_text, dialect)
+    old_lines, (new_lines, (code, open_after), _) = _lines_of(old_text), _read_whole(new_text, dialect)
     old = zip(old_lines, column(ledger.lines.key)[column(base)].tolist(), strict=True)
     new = zip(new_lines, map(crc32, code, open_after), strict=True)
-    hunks, added = [], Text([], Code([], []))
+    hunks, added = [], Text([], Code([], []), dialect)
     for start, end, position, after in differences(list(old), list(new)):
         removed = b"".join(b"\n-" + line for line in old_lines[start:end])
         hunks.append(BareHunk(start, end, position, after - position, removed))
@@ -175,7 +180,9 @@ def _find_lines(ledger: Ledger, text: Text, sources: list[np.ndarray], author_kn
             lines += source.take(start, count)
         else:
             end = next((later for later in range(at, len(marks)) if marks[later] in known), len(marks))
-            first = add_lines(ledger, text.lines[at:end], Code(code[at:end], open_after[at:end]), author_known)
+            first = add_lines(
+                ledger, text.lines[at:end], Code(code[at:end], open_after[at:end]), text.dialect, author_known
+            )
             lines += range(first, first + end - at)
     return lines
 

@@ -51,7 +51,7 @@ def test_white_space_comments_and_ignored_commits_take_no_blame(repo):
     bug = put(repo, "Add discounts", {3: "total = price + 'discount'"})
     put(repo, "Comment", {8: "# the total"})
     put(repo, "Indent", {3: "total  =  price + 'discount'"})
-    style = put(repo, "Change quotes", {3: 'total  =  price + "discount"'})
+    style = put(repo, "Respell", {3: "total  =  price + str('discount')"})
     respaced = repo.files[PATH].split("\n")[15].replace(" ", "")
     fix = put(repo, "fix: wrong total", {3: "total = price - discount", 8: "# the sum", 15: respaced})
     listed = f"\ufeff# style\r\n{repo.sha(style).upper()}  # quotes\r\nnonsense\r\n{'1' * 40}\r\n"
