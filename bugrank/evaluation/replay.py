@@ -30,7 +30,7 @@ class Replay:
         others = {"logistic": self.ranking.refit("logistic").priority(by)} if with_logistic else {}
         return {"bugrank": Order.at_worst(self.ranking.priority(by)[self.rows], self.buggy, self.lines)} | {
             name: Order.on_average(scores[self.rows], self.buggy, self.lines)
-            for name, scores in (others | baselines(self.ranking)).items()
+            for name, scores in (others | baselines(self.ranking, by)).items()
         }
 
 

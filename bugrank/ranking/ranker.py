@@ -54,13 +54,16 @@ class Ranking:
     def lines(self) -> np.ndarray:
         return np.array([place.lines for place in self.places], np.int64)
 
-    def priority(self, by: str) -> np.ndarray:
-        if by == "risk":
-            return self.scores
+    @cached_property
+    def effort(self) -> np.ndarray:
+        """What it takes to read each unit, in lines."""
         # The size of a file that the clone lacks is unknown, not small.
         unknown = np.isnan(self.today.metrics[:, -1])
         lines = np.where(unknown, self.lines.max(initial=0), self.lines)
-        return self.probability / np.maximum(lines, MIN_LINES[self.level.name])
+        return np.maximum(lines, MIN_LINES[self.level.name])
+
+    def priority(self, by: str) -> np.ndarray:
+        return self.scores if by == "risk" else self.probability / self.effort
 
     def rows_in(self, folder: str) -> np.ndarray:
         return np.flatnonzero([place.path.startswith(folder) for place in self.places])

@@ -37,7 +37,7 @@ _NO_FUNCTION = {
 _PLAIN_PATH = re.compile(r"[\w./-]+", re.ASCII)
 _MEASURES = {
     "risk": "Average precision is 1 when all the {plural} that needed a fix come first, and falls as they come later.",
-    "density": "Recall in 20% of lines is the height of a curve at 20%. The simple rankers keep their own order.",
+    "density": "Recall in 20% of lines is the height of a curve at 20%. The simple rankers are per line too.",
 }
 # The table comes before the chart library, so that it works while that is still being parsed.
 _SCRIPTS = ("evidence.js", "ranking.js", html.PLOTLY, "curves.js", "map_tiles.js", "tile_names.js", "treemap.js")

@@ -6,7 +6,7 @@ import pytest
 
 import bugrank
 from support.cli import refusal, run
-from support.repos import CALM, HOT, grow
+from support.repos import CALM, HOT, grow, source
 
 RANKERS = {"bugrank", "logistic", "size", "churn", "fix count", "bugspots", "hotspots", "chance"}
 
@@ -60,3 +60,19 @@ def test_table_csv_and_plot(project, tmp_path):
     rows = list(csv.DictReader(io.StringIO(run("backtest", project, "--cutoffs", 1, "--format", "csv").stdout)))
     assert {row["ranker"] for row in rows} == RANKERS
     assert ".svg" in refusal("backtest", project, "--plot", tmp_path / "curves.xyz")
+
+
+def test_by_density_the_baselines_are_divided_by_size_too(repo):
+    repo.commit(
+        "Start", {"big.py": source("big", 2000), "small.py": source("small", 60), "calm.py": source("calm", 200)}
+    )
+    for path in ("small.py", "big.py", "big.py", "big.py"):
+        repo.edit("fix: crash", path)
+    repo.edit("fix: crash again", "small.py", days=100)
+    repo.edit("feat: later", "calm.py", days=100)
+    for by, first_hit in (("risk", 0), ("density", 1)):
+        rankers = bugrank.backtest(repo.path, cutoffs=1, by=by).cutoffs[0]["rankers"]
+        simple = ("size", "churn", "fix count")
+        assert [rankers[name]["hits_at_k"][0] for name in simple] == [first_hit] * 3
+        assert rankers["chance"]["hits_at_k"][0] == pytest.approx(1 / 3, abs=0.001)
+        assert bugrank.scan(repo.path, top=1, by=by).check["baselines"]["fix count"] == first_hit
