@@ -23,6 +23,8 @@ VARIED = {
     "square/okhttp": "1682d9bac8c03dffde2969b0b74d47649d0dbb52",
     "FasterXML/jackson-databind": "3ff375f6cafa9696f43c5ba6f1d607cbd4ea20da",
 }
+# It played no part in making the tracing, and its misses have not been looked at. Keep it so.
+FRESH = {"FRRouting/frr": "fbfc8222da75dff28696b0d17f257cdf0808ba21"}
 # These name causes too. No weight is learned from them.
 NAMING_HELD_OUT = {
     "openvswitch/ovs": "d6a632a9b16e5dca2e51eefded3a545e68ea6ba3",
