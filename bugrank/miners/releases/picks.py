@@ -13,6 +13,7 @@ from bugrank.miners.git.diffs import ABSENT, NEW, OLD, read_diffs
 from bugrank.miners.git.repository import decode_path
 from bugrank.miners.history.history import History
 from bugrank.miners.history.log import subject_of
+from bugrank.miners.history.requests import request_number
 from bugrank.miners.history.roles import Role
 from bugrank.miners.releases.side_commits import SideCommit, changed_lines
 
@@ -29,7 +30,6 @@ _NAMES_REQUEST = re.compile(
 )
 # A message without one of these names nothing, and is spared the slower patterns.
 _HINT = re.compile("pick|backport|back-port|upstream|original")
-_REQUEST = re.compile(r"^Merge pull request #(\d+)|\(#(\d+)\)$")
 _CHANGE_ID = re.compile(r"^Change-Id: (I\w{8,})", re.M)
 _REVERTS = re.compile(r"reverts commit ([0-9a-f]{7,64})\b")
 _REVERTS_SUBJECT = re.compile(r'Revert "(.*)"')
@@ -139,8 +139,8 @@ class Picks:
             keys: list[Hashable] = [(name, authored, subject), (name, authored), (subject,)]
             if "Change-Id" in message:
                 keys += _CHANGE_ID.findall(message)
-            if request := _REQUEST.search(subject_of(message)):
-                keys.append(int(request[1] or request[2]))
+            if (number := request_number(message)) is not None:
+                keys.append(number)
             for key in keys:
                 index[key].append(row)
         return dict(index)
