@@ -8,6 +8,7 @@ import numpy as np
 from bugrank.extractors.days import DAY
 from bugrank.extractors.pairs import count_distinct, distinct, is_among, pair_keys
 from bugrank.miners.lines.authorship import Authorship
+from bugrank.miners.lines.bystanders import find_bystanders
 from bugrank.miners.lines.ledger import CONTEXT, NONE
 
 # How a commit is tied to a place that the fix changed.
@@ -27,6 +28,8 @@ TIES = (
     "tidied",  # the fix changed no code, but moved a line of its, or mended its comment or layout
     "last_in_file",  # it was the last to change the file's code
 )
+# A commit can have these ties without having written or removed any code at the place.
+_TIES_WITHOUT_LOGIC = ("moved", "near", "tidied", "last_in_file")
 _NEARNESS = 0.55 ** np.array([*range(CONTEXT - 1, -1, -1), *range(CONTEXT)])
 _TELLING_LENGTH = 12
 _STEPS_BEHIND = 8
@@ -64,6 +67,9 @@ def find_suspects(authorship: Authorship, fix_of: np.ndarray) -> Suspects:
     # A fix that is a whole branch does not cause its own bug.
     known = (commit != NONE) & (commit < fix) & (fix_of[commit] != fix) & (weight > 0)
     tie, place, commit, weight, fix = (values[known] for values in (tie, place, commit, weight, fix))
+    wrote_logic = ~np.isin(tie, [TIES.index(name) for name in _TIES_WITHOUT_LOGIC])
+    kept = ~find_bystanders(authorship, fix_of_place, fix, commit, wrote_logic)
+    tie, place, commit, weight, fix = (values[kept] for values in (tie, place, commit, weight, fix))
     _, first, pair = np.unique(pair_keys(fix, commit), return_index=True, return_inverse=True)
     strength = np.bincount(pair * len(TIES) + tie, weight, len(first) * len(TIES)).reshape(-1, len(TIES))
     lines = np.bincount(pair[tie == 0], minlength=len(first))
