@@ -11,6 +11,7 @@ import click
 
 from bugrank._version import __version__
 from bugrank.cli.memory_cap import force_exit_code, is_capped
+from bugrank.cli.signals import end_on_signals
 from bugrank.cli.streams import guard_streams
 from bugrank.common.errors import BugrankError
 from bugrank.common.wording import one_line
@@ -71,7 +72,7 @@ def main() -> NoReturn:
     gc.set_threshold(200_000)
     sys.setswitchinterval(0.001)
     guard_streams()
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    end_on_signals()
     code, capped = FAULT, False
     try:
         if capped := is_capped():

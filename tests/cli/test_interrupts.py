@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -60,6 +61,34 @@ def test_a_signal_while_a_server_is_silent(project, tmp_path, cache_dir, send, n
         assert not list(cache_dir.rglob("config")) and not list(tmp_path.rglob("*.json"))
         server.answering.set()
         assert run_json("scan", url)["files"]
+
+
+SIGNAL_IN_A_DESTRUCTOR = """
+import signal, sys, time
+from bugrank import cli
+
+number = int(sys.argv.pop())
+
+class Freed:
+    def __del__(self):
+        signal.raise_signal(number)
+
+@cli.cli.result_callback()
+def go_on(result):
+    Freed()
+    time.sleep(100)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli.main()
+"""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_while_an_object_is_freed(number):
+    command = [sys.executable, "-c", SIGNAL_IN_A_DESTRUCTOR, "cache", str(int(number))]
+    done = subprocess.run(command, capture_output=True, timeout=30)
+    assert done.returncode == 128 + number
+    assert done.stderr.strip() == (b"bugrank: interrupted" if number == signal.SIGINT else b"")
 
 
 @pytest.mark.parametrize("read_first", [0, 10])

@@ -25,6 +25,8 @@ _COMMAND = (b"git", b"-c", b"core.fsmonitor=false", b"-c", b"protocol.allow=neve
 THIS_BARE_REPOSITORY = ("--git-dir=.", "--bare")
 # Bytes. `communicate` writes a few at a time, so longer input is worth a thread of its own.
 _SHORT_INPUT = 2**14
+# Git left early, and its exit code tells why; or a signal closed the pipes before their threads first ran.
+_PIPE_GONE = (OSError, ValueError)
 _BLANK = Path(__file__).with_name("blank")
 
 
@@ -115,11 +117,10 @@ class Git:
         """The command's output as a file. A reader may leave early; one who reaches the end learns of failure."""
         errors: list[bytes] = []
         with self._start(args) as process:
-            assert process.stdout and process.stderr
-            stderr = process.stderr
+            assert process.stdout
             pumps = [
                 threading.Thread(target=_feed, args=(process, stdin), daemon=True),
-                threading.Thread(target=lambda: errors.append(stderr.read()), daemon=True),
+                threading.Thread(target=_drain, args=(process, errors), daemon=True),
             ]
             for pump in pumps:
                 pump.start()
@@ -201,6 +202,12 @@ def _argument(text: str) -> bytes:
 
 def _feed(process: subprocess.Popen[bytes], data: bytes) -> None:
     assert process.stdin
-    with contextlib.suppress(OSError):  # git left early; its exit code tells why
+    with contextlib.suppress(*_PIPE_GONE):
         process.stdin.write(data)
         process.stdin.close()
+
+
+def _drain(process: subprocess.Popen[bytes], errors: list[bytes]) -> None:
+    assert process.stderr
+    with contextlib.suppress(*_PIPE_GONE):
+        errors.append(process.stderr.read())
