@@ -19,6 +19,7 @@ from benchmarks.corpus import clone_of
 from bugrank.common.weights import write_weights
 from bugrank.extractors.days import DAY
 from bugrank.miners.lines.causes import WEIGHTS, Causes
+from bugrank.miners.lines.suspects import find_suspects
 from bugrank.study.study import open_study
 
 ALPHA = 1e-3
@@ -56,7 +57,7 @@ def main() -> None:
     for name, revision in NAMING.items():
         with open_study(clone_of(clones, name), rev=revision) as study:
             causes, history = Causes.of(study.authorship), study.history
-            stated, suspects = stated_causes(causes), causes.suspects
+            stated, suspects = stated_causes(causes), find_suspects(causes.authorship, causes.fixes.fix_of)
         rows = np.isin(suspects.fix, list(stated))
         pairs = zip(suspects.fix[rows].tolist(), suspects.commit[rows].tolist(), strict=True)
         features = np.column_stack([*suspects.features.values(), np.ones(len(rows))])[rows]

@@ -54,7 +54,10 @@ def print_listing(study: Study, missed: list[Deletion], notes: list[Undone]) -> 
         print(f"  missed {each.fix[:10]}: {each.kind} at {each.path}:{each.line}")
     for note in notes:
         edit = study.authorship.edit_of_place[note.place]
-        path, line = history.log.paths[history.log.edits.path[edit]], study.authorship.ledger.places.position[note.place]
+        path, line = (
+            history.log.paths[history.log.edits.path[edit]],
+            study.authorship.ledger.places.position[note.place],
+        )
         print(f"  {history.sha(note.commit)[:10]} {subject_of(history.log.messages[note.commit])}")
         print(f"    undoes {history.sha(note.fix)[:10]} {subject_of(history.log.messages[note.fix])}")
         print(f"    at {path}:{line + 1}, {note.how}: {note.check.text.decode(errors='replace') if note.check else ''}")

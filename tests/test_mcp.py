@@ -5,7 +5,6 @@ import os
 import sys
 
 import anyio
-import pytest
 from mcp import Client, StdioServerParameters
 
 from support.cli import COMMAND, run, run_json
@@ -20,7 +19,9 @@ def talk(repo, conversation, **options):
     """Start the server in the repository, as a client does, and hold one conversation with it."""
 
     async def main():
-        server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], cwd=repo.path, env={**os.environ})
+        server = StdioServerParameters(
+            command=COMMAND[0], args=[*COMMAND[1:], "mcp"], cwd=repo.path, env={**os.environ}
+        )
         async with Client(server, read_timeout_seconds=300, **options) as client:
             await conversation(client)
 
@@ -56,7 +57,11 @@ def test_every_tool_answers_as_its_command_does_and_changes_nothing(repo):
 
         first = await client.call_tool("explain", {"path": f"{FILES}:5"}, progress_callback=on_progress)
         (fix,) = first.structured_content["fixes"]
-        assert (fix["sha"], fix["subject"], fix["tests"][0]["name"]) == (repo.fix, FIX_SUBJECT, "test_parent_is_refused")
+        assert (fix["sha"], fix["subject"], fix["tests"][0]["name"]) == (
+            repo.fix,
+            FIX_SUBJECT,
+            "test_parent_is_refused",
+        )
         assert steps and steps == sorted(set(steps))
 
         assert shas((await ask(client, "explain", path=FILES))["fixes"]) == [*later[::-1], repo.fix]

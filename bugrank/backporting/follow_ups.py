@@ -10,8 +10,7 @@ from bugrank.backporting.ties import Ties
 from bugrank.backporting.upstream import Upstream, commits_ahead
 from bugrank.miners.history.history import History
 from bugrank.miners.history.log import subject_of
-from bugrank.miners.history.mining import mine
-from bugrank.miners.history.reading import history_of
+from bugrank.miners.history.reading import cached_log, history_of
 from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.reading import continue_authorship
 from bugrank.study.study import Study
@@ -48,7 +47,8 @@ def missing_follow_ups(study: Study, upstream: Upstream, own_lines: Callable[[],
     ]
     if (saved := study.cache.read_json("results", key)) is not None:
         return list(map(FollowUp._make, saved))
-    log = mine(repository, upstream.commit, study.settings.fix_pattern, study.history.log, study.progress)
+    pattern = study.settings.fix_pattern
+    log = cached_log(repository, upstream.commit, pattern, study.cache, study.progress, at_hand=study.history.log)
     history = history_of(repository, log, study.settings, study.issues, study.cache)
     checked_fork(history, study.revision, upstream.name)
     found = follow_ups_in(history, study.revision, lambda: continue_authorship(own_lines(), history, study.progress))

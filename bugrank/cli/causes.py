@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 import click
@@ -28,4 +29,4 @@ def command(**flags: Any) -> None:
     from bugrank.commands.causes import causes_document
     from bugrank.reports.causes import REPORT
 
-    run("causes", flags, causes_document, REPORT)
+    run("causes", flags, partial(causes_document, lazily=True), REPORT)

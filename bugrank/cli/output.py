@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,10 +35,10 @@ def publish(
     site: Site | None = None,
 ) -> None:
     """Deliver a document in the format asked for, with its notes and warnings."""
-    text = report.render(document, format, _new_screen(output), site)
+    pieces = report.pieces(document, format, _new_screen(output), site)
     if "linked" in document and not quiet:
         click.echo(f"bugrank: {one_line(document['linked'])}", err=True)
-    deliver(text, report.warnings(document, format), output)
+    deliver(pieces, report.warnings(document, format), output)
     if isinstance(report, PageReport) and _on_github():
         _tell_github(report, document, site or unlinked())
 
@@ -71,18 +71,18 @@ def _warn(warning: str) -> None:
     click.echo(f"bugrank: warning: {one_line(warning)}", err=True)
 
 
-def deliver(text: str, warnings: Sequence[str], output: Path | None) -> None:
+def deliver(text: str | Iterable[str], warnings: Sequence[str], output: Path | None) -> None:
     for warning in warnings:
         _warn(warning)
-    content = text.encode(errors="backslashreplace")
+    content = (piece.encode(errors="backslashreplace") for piece in ([text] if isinstance(text, str) else text))
     if output:
         write_whole(output, content)
         return
     try:
         # A pipe whose reader leaves takes a part without an error; only the next write fails.
-        rest = memoryview(content)
-        while rest:
-            rest = rest[sys.stdout.buffer.write(rest) :]
+        for rest in map(memoryview, content):
+            while rest:
+                rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
     except BrokenPipeError:
         raise

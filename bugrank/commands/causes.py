@@ -1,21 +1,21 @@
 """`bugrank causes`: the commit behind each bug. It names commits, never people."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from bugrank.changes.chain_rows import longest_chains
 from bugrank.common.errors import BugrankError
 from bugrank.common.settings import DEFAULT_TOP
-from bugrank.common.wording import count, valid_text
+from bugrank.common.wording import count
 from bugrank.documents import plain_number
-from bugrank.documents.causes import Cause, CausesDocument, FixedLines, FixRow, FunctionChain, LifeSummary, TracedCause
+from bugrank.documents.causes import Cause, CausesDocument, FixRow, FunctionChain, LifeSummary, TracedCause
+from bugrank.documents.rows import LazyRows
 from bugrank.extractors.days import DAY
 from bugrank.miners.history.file_past import dated_commit
 from bugrank.miners.history.history import History
-from bugrank.miners.lines.authorship import Authorship
-from bugrank.miners.lines.cause_rows import notes_on, traced_causes, unread_warnings
+from bugrank.miners.lines.cause_rows import LikeliestCauses, LinesOfFixes, notes_on, unread_warnings
 from bugrank.miners.lines.causes import Causes, Fixes, Origin
 from bugrank.miners.releases.branches import lasting_branches
 from bugrank.miners.releases.shipping import Shipped, Shipping
@@ -23,14 +23,12 @@ from bugrank.study.envelope import all_warnings, head
 from bugrank.study.periods import period_since
 from bugrank.study.study import Study
 
-_PLACES_LISTED = 20
-
 
 class _Tracing(NamedTuple):
     """What a method found for some fixes, by fix."""
 
-    traced: dict[int, list[tuple[int, TracedCause]]]
-    lines: dict[int, list[FixedLines]]
+    traced: LikeliestCauses | dict[int, list[tuple[int, TracedCause]]]
+    lines: LinesOfFixes | None
     notes: dict[int, str]
     warnings: list[str]
 
@@ -42,8 +40,12 @@ def causes_document(
     all_rows: bool = False,
     method: str | None = None,
     since: str | None = None,
+    lazily: bool = False,
 ) -> CausesDocument:
-    """Trace the newest fixes, of all or of those `since` a date or a revision, or else the one commit `fix`."""
+    """Trace the newest fixes, of all or of those `since` a date or a revision, or else the one commit `fix`.
+
+    `lazily` leaves each row to be made as it is written out.
+    """
     option = study.config.get
     if (fix is not None) + (top is not None) + all_rows > 1:
         raise BugrankError("--fix, --top and --all contradict each other. Give one of them.")
@@ -67,25 +69,26 @@ def causes_document(
         if method == "pydriller":  # far too slow for the fixes that are not shown
             summed, tracing = shown, _by_pydriller(study, shown)
         else:
-            tracing = _by_lines(Causes(study.authorship, fixes), summed, shown)
+            tracing = _by_lines(Causes(study.authorship, fixes), summed)
         shipping = releases.result()
     origins = {each: _origin(fixes, each, tracing.traced[each]) for each in summed}
     shipped = {
         each: shipping.of_bug(origin.commit, each) if (origin := origins[each]) else Shipped([], []) for each in shown
     }
-    rows = [
-        FixRow(
+
+    def row_of(each: int) -> FixRow:
+        return FixRow(
             **dated_commit(history, each),
             named=[history.sha(named.cause) for named in fixes.named.get(each, [])],
             traced=[row for _, row in tracing.traced[each]],
             cause=_cause(history, each, origins[each], shipped[each]),
-            lines=tracing.lines.get(each, []),
+            lines=tracing.lines[each] if tracing.lines else [],
             note=tracing.notes.get(each),
             affected=shipped[each].affected,
             fixed_in=shipped[each].fixed_in,
         )
-        for each in shown
-    ]
+
+    rows = LazyRows(shown, row_of)
     commit = f"commit since {period.name.removesuffix('T00:00:00Z')}" if period else "commit"
     none_found = [] if summed else [f"no {commit} looks like a fix of product source. `bugrank commits` says why."]
     chains = longest_chains(study, period.commits if period else None) if method == "lines" and not asked else []
@@ -94,7 +97,7 @@ def causes_document(
         "method": method,
         "since": period.name if period else None,
         "horizon_days": study.settings.horizon,
-        "fixes": rows,
+        "fixes": cast(list[FixRow], rows) if lazily else list(rows),
         "summary": _summary(origins, fixes, tracing, chains),
         "warnings": all_warnings(study, [*tracing.warnings, *none_found]),
     }
@@ -108,30 +111,17 @@ def _commit_named(study: Study, name: str) -> int:
     return found[sha]
 
 
-def _by_lines(causes: Causes, fixes: list[int], shown: list[int]) -> _Tracing:
-    lines, notes = _fixed_lines(causes.authorship, causes.fixes.fix_of, shown), notes_on(causes, fixes)
-    return _Tracing(traced_causes(causes, fixes), lines, notes, unread_warnings(notes))
-
-
-def _fixed_lines(authorship: Authorship, fix_of: np.ndarray, fixes: list[int]) -> dict[int, list[FixedLines]]:
-    log, edit_of = authorship.history.log, authorship.edit_of_place
-    fix_of_place = fix_of[authorship.commit_of_place]
-    places = np.flatnonzero(np.isin(fix_of_place, fixes) & authorship.in_product[edit_of])
-    paths = log.edits.path[edit_of]
-    columns = (fix_of_place, paths, authorship.place_column("position"), authorship.place_column("lines"))
-    found: dict[int, list[FixedLines]] = {}
-    for fix, path, position, lines in zip(*(values[places].tolist() for values in columns), strict=True):
-        if len(listed := found.setdefault(fix, [])) < _PLACES_LISTED:
-            line = position + 1 if lines else max(position, 1)
-            listed.append({"path": valid_text(log.paths[path]), "line": line, "end_line": max(position + lines, line)})
-    return found
+def _by_lines(causes: Causes, fixes: list[int]) -> _Tracing:
+    notes, lines = notes_on(causes, fixes), LinesOfFixes(causes.authorship, causes.fixes.fix_of)
+    return _Tracing(LikeliestCauses(causes), lines, notes, unread_warnings(notes))
 
 
 def _by_pydriller(study: Study, fixes: list[int]) -> _Tracing:
     """SZZ gives a set. Those that it finds in most files come first, then the newest, and they share the confidence."""
     from bugrank.miners.lines.pydriller_szz import textbook_szz
 
-    history, tracing = study.history, _Tracing({}, {}, {}, [])
+    history, traced = study.history, dict[int, list[tuple[int, TracedCause]]]()
+    tracing = _Tracing(traced, None, {}, [])
     commit_of = {sha.decode(): commit for commit, sha in enumerate(history.log.commits.sha.tolist())}
     with textbook_szz(study.repository, study.revision) as szz:
         for done, fix in enumerate(fixes):
@@ -140,7 +130,7 @@ def _by_pydriller(study: Study, fixes: list[int]) -> _Tracing:
             if not by_path:
                 tracing.notes[fix] = "PyDriller could not read it" if by_path is None else "PyDriller blames no line"
             files = Counter(commit_of[sha] for shas in (by_path or {}).values() for sha in shas if sha in commit_of)
-            tracing.traced[fix] = [
+            traced[fix] = [
                 (commit, _blamed(history.sha(commit), number, files.total()))
                 for commit, number in sorted(files.items(), key=lambda entry: entry[::-1], reverse=True)
             ]

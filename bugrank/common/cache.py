@@ -141,6 +141,13 @@ class Cache:
             write_private(path, _checksum(path, *parts), *parts)
             self._written = True
 
+    def last_used(self, kind: str, key: Any) -> float:
+        """Tell when an entry was last read or written. 0 if there is none."""
+        try:
+            return self._path(kind, key).stat().st_mtime if self.folder else 0
+        except OSError:
+            return 0
+
     def read_json(self, kind: str, key: Any) -> Any:
         data = self.read(kind, key)
         return None if data is None else json.loads(data)

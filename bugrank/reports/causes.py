@@ -18,6 +18,7 @@ _COLUMNS = (
 
 def _draw(screen: Screen, document: CausesDocument) -> None:
     for fix in document["fixes"]:
+        screen.settle()
         _commit(screen, "fix   ", fix, "bold")
         if cause := fix["cause"]:
             _commit(screen, "cause ", cause, "")
@@ -97,14 +98,15 @@ def _summary(document: CausesDocument) -> list[str]:
 
 
 def _sheet(document: CausesDocument) -> Sheet:
-    rows = []
-    for fix in document["fixes"]:
-        row: dict[str, object] = {**fix, "lines": _places(fix), "traced": [each["sha"] for each in fix["traced"]]}
-        if cause := fix["cause"]:
-            named = {"cause": cause["sha"], "cause_landed": cause["landed"], "cause_subject": cause["subject"]}
-            row = {**cause, **row, **named}
-        rows.append(row)
-    return Sheet(_COLUMNS, rows)
+    return Sheet(_COLUMNS, map(_sheet_row, document["fixes"]))
+
+
+def _sheet_row(fix: FixRow) -> dict[str, object]:
+    row: dict[str, object] = {**fix, "lines": _places(fix), "traced": [each["sha"] for each in fix["traced"]]}
+    if cause := fix["cause"]:
+        named = {"cause": cause["sha"], "cause_landed": cause["landed"], "cause_subject": cause["subject"]}
+        row = {**cause, **row, **named}
+    return row
 
 
 def cause_rows(document: CausesDocument) -> list[dict[str, object]]:

@@ -63,9 +63,11 @@ def _seconds(dates: list[bytes]) -> list[int]:
     return seconds if max(seconds) <= LAST_DATE else [min(each, LAST_DATE) for each in seconds]
 
 
-def newest_on_main_line(git: Git, head: str, among: Container[bytes]) -> str | None:
+def newest_on_main_line(git: Git, head: str, among: Container[bytes]) -> bytes | None:
+    if head.encode() in among:
+        return head.encode()
     with git.stream("rev-list", "--first-parent", head) as output:
-        return next((line.strip().decode() for line in output if line.strip() in among), None)
+        return next((line.strip() for line in output if line.strip() in among), None)
 
 
 def first_parents(git: Git, tips: list[bytes], known: str) -> dict[bytes, bytes]:

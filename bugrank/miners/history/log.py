@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import islice
 from typing import Any, overload
 
 import numpy as np
-from numpy.lib import format as npy
 
+from bugrank.common.arrays import as_parts, from_parts
 from bugrank.extractors.pairs import is_among
 
 NO_PATH = -1
@@ -142,25 +142,21 @@ class Log:
         authors = self.authors[: commits.author.max() + 1]
         return Log(commits, edits, filings, text, self.paths[:paths], authors, self.missing_blobs)
 
+    @property
+    def main_line_ids(self) -> np.ndarray:
+        return self.commits.sha[self.commits.on_main_line]
+
     def to_parts(self) -> Iterator[bytes | memoryview]:
-        """Yield the columns in NumPy's file format, for `from_bytes`. None is copied."""
-        names = map(_pack, (self.paths, self.authors, self.missing_blobs))
-        for column in [*columns(self.commits), *columns(self.edits), *columns(self.filings), self.message_text, *names]:
-            header = io.BytesIO()
-            npy.write_array_header_1_0(header, npy.header_data_from_array_1_0(column))
-            yield header.getvalue()
-            yield np.ascontiguousarray(column).view(np.uint8).data
+        tables = [*columns(self.commits), *columns(self.edits), *columns(self.filings)]
+        return as_parts([*tables, self.message_text, *map(_pack, (self.paths, self.authors, self.missing_blobs))])
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Log:
-        buffer = io.BytesIO(data)
-
-        def load(count: int) -> list[np.ndarray]:
-            return [np.load(buffer, allow_pickle=False) for _ in range(count)]
-
-        commits, edits = Commits(*load(len(fields(Commits)))), Edits(*load(len(fields(Edits))))
-        filings = Filings(*load(len(fields(Filings))))
-        text, paths, authors, missing = load(4)
+        saved = iter(from_parts(data))
+        commits = Commits(*islice(saved, len(fields(Commits))))
+        edits = Edits(*islice(saved, len(fields(Edits))))
+        filings = Filings(*islice(saved, len(fields(Filings))))
+        text, paths, authors, missing = saved
         return cls(commits, edits, filings, text, _unpack(paths), _unpack(authors), _unpack(missing))
 
 

@@ -69,9 +69,8 @@ def _still_valid(repository: Repository, head: str, earlier: Log) -> Log | None:
         return None
     if earlier.commits.sha[-1] == head.encode():
         return earlier
-    commits = earlier.commits
-    shared = newest_on_main_line(repository.objects, head, set(commits.sha[commits.on_main_line].tolist()))
-    return earlier.until(int(np.argmax(commits.sha == shared.encode()))) if shared else None
+    shared = newest_on_main_line(repository.objects, head, set(earlier.main_line_ids.tolist()))
+    return earlier.until(int(np.argmax(earlier.commits.sha == shared))) if shared else None
 
 
 class _Diffing:

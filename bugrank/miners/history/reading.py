@@ -9,6 +9,7 @@ from bugrank.common.errors import BugrankError
 from bugrank.common.progress import Progress, silent
 from bugrank.common.settings import Settings
 from bugrank.miners.git.blobs import ContentReader
+from bugrank.miners.git.graph import newest_on_main_line
 from bugrank.miners.git.repository import UNSHALLOW, Repository
 from bugrank.miners.history.history import History
 from bugrank.miners.history.identity import follow_files
@@ -16,6 +17,7 @@ from bugrank.miners.history.log import Log
 from bugrank.miners.history.mining import mine
 from bugrank.miners.history.notebook_edits import with_notebooks_as_code
 from bugrank.miners.history.roles.contents import read_contents
+from bugrank.miners.history.saved_branches import SavedBranches
 
 if TYPE_CHECKING:
     from bugrank.miners.trackers import IssueSet
@@ -27,23 +29,28 @@ def cached_log(
     fix_pattern: str | None,
     cache: Cache,
     progress: Progress,
-    contents: ContentReader,
+    contents: ContentReader | None = None,
+    at_hand: Log | None = None,
 ) -> Log:
-    """Mine what the cache lacks. While git diffs, `contents` reads the revision's files, which the roles will need."""
+    """Mine what the cache lacks. While git diffs, `contents` reads the revision's files, which the roles will need.
+
+    Without a cache, mining goes on from the log `at_hand`.
+    """
     if revision in repository.shallow:
         raise BugrankError(f"the clone is shallow and has no history to learn from. {UNSHALLOW}")
-    key = [repository.identity(), sorted(repository.shallow), fix_pattern]
+    branches = SavedBranches(cache, [repository.identity(), sorted(repository.shallow), fix_pattern])
 
     def read_files() -> None:
-        read_contents(contents, repository.tree(revision))
+        if contents:
+            read_contents(contents, repository.tree(revision))
 
-    saved = cache.read("history", key)
-    earlier = Log.from_bytes(saved) if saved else None
-    del saved
-    log = mine(repository, revision, fix_pattern, earlier, progress, meanwhile=read_files)
+    saved = branches.read(lambda among: newest_on_main_line(repository.objects, revision, among))
+    earlier = Log.from_bytes(saved) if saved else at_hand
     # An older revision's log is a prefix of the saved one, which serves both.
-    if cache.folder and (earlier is None or log.commits.sha[-1] not in earlier.commits.sha):
-        cache.write("history", key, *log.to_parts())
+    is_saved = bool(saved and earlier and revision.encode() in earlier.main_line_ids)
+    log = mine(repository, revision, fix_pattern, earlier, progress, meanwhile=read_files)
+    if cache.folder and not is_saved:
+        branches.write(log.main_line_ids, *log.to_parts())
     return log
 
 

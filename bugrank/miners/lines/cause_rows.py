@@ -4,17 +4,19 @@ from collections import Counter
 
 import numpy as np
 
-from bugrank.common.wording import count
-from bugrank.documents.causes import TracedCause
+from bugrank.common.wording import count, valid_text
+from bugrank.documents.causes import FixedLines, TracedCause
 from bugrank.documents.explain import OriginCommit, TracedFix
 from bugrank.miners.git.repository import UNSHALLOW
 from bugrank.miners.history.file_past import describe_commits
+from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.causes import Causes
 from bugrank.miners.lines.following import MAX_FOLLOWED_BYTES
 from bugrank.miners.lines.ledger import NONE
 from bugrank.miners.lines.suspects import TIES
 
 _MOST_LISTED, _LEAST_CONFIDENCE = 5, 0.02
+_PLACES_LISTED = 20
 # Each is said only of a commit that has none of the ties above it.
 _WHY = {
     "wrote_part": "it wrote the part of a line that the fix changed",
@@ -31,6 +33,7 @@ _WHY = {
     "near": "it wrote a comment or a blank line beside the fix",
     "last_in_file": "it was the last to change the file",
 }
+_WHYS = list(_WHY.values())
 _NO_CODE = "it changed no code, unless by moving it"
 _NO_CODE_REMOVED = "no line of code was changed or removed"
 _LACKING = "the clone lacks earlier versions of the file"
@@ -39,21 +42,48 @@ _SHALLOW = "the clone is shallow"
 _REMEDIES = {_LACKING: " Use a clone made without --filter.", _SHALLOW: f" {UNSHALLOW}", _UNREADABLE: ""}
 
 
-def traced_causes(causes: Causes, fixes: list[int]) -> dict[int, list[tuple[int, TracedCause]]]:
-    """List each fix's likeliest causes, as commits with their rows."""
-    suspects, history, order = causes.suspects, causes.authorship.history, causes.likeliest_first
-    order = order[np.isin(suspects.fix[order], fixes)]
-    place = np.arange(len(order)) - np.searchsorted(suspects.fix[order], suspects.fix[order])
-    order = order[(place == 0) | ((place < _MOST_LISTED) & (causes.confidence[order] >= _LEAST_CONFIDENCE))]
-    first_tie = (suspects.strength[order][:, [TIES.index(tie) for tie in _WHY]] > 0).argmax(axis=1)
-    columns = (suspects.fix[order], suspects.commit[order], causes.confidence[order], suspects.lines[order], first_tie)
-    found: dict[int, list[tuple[int, TracedCause]]] = {fix: [] for fix in fixes}
-    whys = list(_WHY.values())
-    for fix, commit, confidence, lines, tie in zip(*(values.tolist() for values in columns), strict=True):
-        why = f"it wrote {count(lines, 'line')} that the fix changed" if lines else whys[tie]
-        row = TracedCause(sha=history.sha(commit), confidence=round(confidence, 3), lines=lines, why=why)
-        found[fix].append((commit, row))
-    return found
+class LikeliestCauses:
+    """Each fix's likeliest causes. They stay in columns until a fix is asked for."""
+
+    def __init__(self, causes: Causes) -> None:
+        suspects, order = causes.suspects, causes.likeliest_first
+        place = np.arange(len(order)) - np.searchsorted(suspects.fix[order], suspects.fix[order])
+        order = order[(place == 0) | ((place < _MOST_LISTED) & (causes.confidence[order] >= _LEAST_CONFIDENCE))]
+        first_tie = (suspects.strength > 0)[order][:, [TIES.index(tie) for tie in _WHY]].argmax(axis=1)
+        self._history = causes.authorship.history
+        self._starts = np.searchsorted(suspects.fix[order], np.arange(len(self._history.log) + 1))
+        self._columns = (suspects.commit[order], causes.confidence[order], suspects.lines[order], first_tie)
+
+    def __getitem__(self, fix: int) -> list[tuple[int, TracedCause]]:
+        """List a fix's causes, as commits with their rows."""
+        own, found = slice(*self._starts[fix : fix + 2].tolist()), []
+        for commit, confidence, lines, tie in zip(*(values[own].tolist() for values in self._columns), strict=True):
+            why = f"it wrote {count(lines, 'line')} that the fix changed" if lines else _WHYS[tie]
+            row = TracedCause(sha=self._history.sha(commit), confidence=round(confidence, 3), lines=lines, why=why)
+            found.append((commit, row))
+        return found
+
+
+class LinesOfFixes:
+    """Where each fix changed product code. This too stays in columns."""
+
+    def __init__(self, authorship: Authorship, fix_of: np.ndarray) -> None:
+        self._paths, edit_of = authorship.history.log.paths, authorship.edit_of_place
+        fix_of_place = fix_of[authorship.commit_of_place]
+        places = np.flatnonzero((fix_of_place >= 0) & authorship.in_product[edit_of])
+        places = places[np.argsort(fix_of_place[places], kind="stable")]
+        self._starts = np.searchsorted(fix_of_place[places], np.arange(len(fix_of) + 1))
+        paths = authorship.history.log.edits.path[edit_of[places]]
+        self._columns = (paths, authorship.place_column("position")[places], authorship.place_column("lines")[places])
+
+    def __getitem__(self, fix: int) -> list[FixedLines]:
+        start, end = self._starts[fix : fix + 2].tolist()
+        own, found = slice(start, min(end, start + _PLACES_LISTED)), []
+        for path, position, lines in zip(*(values[own].tolist() for values in self._columns), strict=True):
+            line = position + 1 if lines else max(position, 1)
+            end_line = max(position + lines, line)
+            found.append(FixedLines(path=valid_text(self._paths[path]), line=line, end_line=end_line))
+        return found
 
 
 def notes_on(causes: Causes, fixes: list[int], file: int | None = None) -> dict[int, str]:

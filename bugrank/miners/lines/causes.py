@@ -19,6 +19,8 @@ from bugrank.miners.lines.named import Named, named_causes
 from bugrank.miners.lines.suspects import Suspects, find_suspects
 
 WEIGHTS = Path(__file__).with_name("cause_weights.tsv")
+# Each part goes over the whole ledger a few times.
+_PLACES_IN_A_PART, _MOST_PARTS = 50_000, 10
 
 
 class Origin(NamedTuple):
@@ -76,20 +78,36 @@ class Causes:
     def of(cls, authorship: Authorship) -> Causes:
         return cls(authorship, Fixes(authorship.history))
 
-    @cached_property
+    @property
     def suspects(self) -> Suspects:
-        return find_suspects(self.authorship, self.fixes.fix_of)
+        """Without their features, which are dropped once they are weighed."""
+        return self._weighed[0]
 
-    @cached_property
+    @property
     def confidence(self) -> np.ndarray:
         """For each suspect, the chance that it is the cause. What a fix's suspects leave is the chance of another."""
-        history, suspects = self.authorship.history, self.suspects
+        return self._weighed[1]
+
+    @cached_property
+    def _weighed(self) -> tuple[Suspects, np.ndarray]:
+        """A long history's fixes are taken in parts, as their features would take more memory than the ledger."""
+        fix_of = self.fixes.fix_of
+        places = np.count_nonzero(fix_of[self.authorship.commit_of_place] >= 0)
+        parts = min(1 + places // _PLACES_IN_A_PART, _MOST_PARTS)
+        part_of = fix_of.astype(np.int64) * parts // len(fix_of)
+        weighed = [self._weigh(np.where(part_of == part, fix_of, -1)) for part in range(parts)]
+        fix, commit, lines, strength, confidence = map(np.concatenate, zip(*weighed, strict=True))
+        return Suspects(fix, commit, lines, strength, {}), confidence
+
+    def _weigh(self, fix_of: np.ndarray) -> tuple[np.ndarray, ...]:
+        history, suspects = self.authorship.history, find_suspects(self.authorship, fix_of)
         weights = read_weights(WEIGHTS)
         scores = weights["constant"] + sum(weights[name] * values for name, values in suspects.features.items())
         # A commit cannot have caused a bug that was reported before it was made.
         made = np.minimum(history.log.commits.authored, history.worked)[suspects.commit]
         odds = np.exp(scores) * (made <= history.verdicts.reported[suspects.fix])
-        return odds / (1 + np.bincount(suspects.fix, odds)[suspects.fix])
+        confidence = odds / (1 + np.bincount(suspects.fix, odds)[suspects.fix])
+        return suspects.fix, suspects.commit, suspects.lines, suspects.strength.astype(np.float32), confidence
 
     @cached_property
     def likeliest_first(self) -> np.ndarray:

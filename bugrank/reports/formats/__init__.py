@@ -1,6 +1,6 @@
 """What a command's report must give, and a module for each format. A format knows no command."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
@@ -32,6 +32,16 @@ class Report(Generic[AnyDocument]):
             return csv.render(self.csv(document))
         self.table(screen, document)
         return screen.render()
+
+    def pieces(
+        self, document: AnyDocument, format: str | None, screen: Screen, site: Site | None = None
+    ) -> Iterable[str]:
+        """Do as `render` does, but a piece at a time, so that lazy rows are never all in memory."""
+        if format == "json":
+            return json.pieces(document)
+        if format == "csv":
+            return csv.pieces(self.csv(document))
+        return [self.render(document, format, screen, site)]
 
     def warnings(self, document: AnyDocument, format: str | None) -> list[str]:
         return document["warnings"]

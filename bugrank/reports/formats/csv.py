@@ -2,10 +2,12 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from bugrank.common.wording import one_line
+
+_CHARACTERS_IN_A_PIECE = 2**18
 
 
 class Sheet(NamedTuple):
@@ -14,11 +16,20 @@ class Sheet(NamedTuple):
 
 
 def render(sheet: Sheet) -> str:
+    return "".join(pieces(sheet))
+
+
+def pieces(sheet: Sheet) -> Iterator[str]:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_cell, sheet.columns))
-    writer.writerows([_cell(row.get(column)) for column in sheet.columns] for row in sheet.rows)
-    return text.getvalue()
+    for row in sheet.rows:
+        writer.writerow([_cell(row.get(column)) for column in sheet.columns])
+        if text.tell() > _CHARACTERS_IN_A_PIECE:
+            yield text.getvalue()
+            text.seek(0)
+            text.truncate()
+    yield text.getvalue()
 
 
 def _cell(value: object) -> object:

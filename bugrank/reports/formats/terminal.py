@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from bugrank.common.wording import one_line
 
 Span = str | tuple[str, str]  # text, or text and a rich style
+_MOST_OPEN_LINES = 2000
 
 
 @dataclass
@@ -17,6 +18,7 @@ class Screen:
     width: int = 80
     colour: bool = False
     _lines: list[Sequence[Span]] = field(default_factory=list)
+    _settled: list[str] = field(default_factory=list)
 
     def line(self, *spans: Span) -> None:
         self._lines.append(spans)
@@ -61,7 +63,16 @@ class Screen:
             padded = [cell + gaps[i] if i in left else gaps[i] + cell for i, cell in enumerate(row)]
             self.line(("  ".join(padded).rstrip(), "bold" if number < height else ""))
 
+    def settle(self) -> None:
+        """Turn the lines so far into text, if they are many. That takes a tenth of the memory."""
+        if len(self._lines) > _MOST_OPEN_LINES:
+            self._settled.append(self._text())
+            self._lines.clear()
+
     def render(self) -> str:
+        return "".join([*self._settled, self._text()])
+
+    def _text(self) -> str:
         lines = [_safe(spans) for spans in self._lines]
         if not self.colour:
             return "".join("".join(text for text, _ in spans) + "\n" for spans in lines)

@@ -93,7 +93,9 @@ def test_a_commit_that_reorders_the_statement_stays_a_suspect(repo):
     cart = Cart(repo, PYTHON)
     price, result, log = cart.faulty.splitlines(True)[1:4]
     reordered = repo.sha(cart.replace("Add first", price + result + log, price + log + result))
-    cart.replace("fix: wrong amount", log + result, "    log_amount('sum', price)\n    result = price - cart.discount\n")
+    cart.replace(
+        "fix: wrong amount", log + result, "    log_amount('sum', price)\n    result = price - cart.discount\n"
+    )
     assert {cart.bug, reordered} <= set(cart.traced())
 
 
