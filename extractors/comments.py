@@ -106,7 +106,7 @@ def is_code(line: bytes, dialect: Dialect) -> bool:
 
 
 def _keeps_every_space(dialect: Dialect) -> bool:
-    return dialect.layout in ("words", "lists") or dialect is UNKNOWN
+    return dialect.layout in ("words", "lists") or dialect == UNKNOWN
 
 
 @cache

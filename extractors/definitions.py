@@ -89,6 +89,10 @@ class Definitions:
         inner = np.flatnonzero((self.kind == Kind.SIGNATURE) & ~is_at_top)
         parents = self.parents(inner)
         is_head[inner] = (parents != FILE) & (self.kind[parents] == Kind.TYPE)
+        # Inside a function, a definition is a statement that runs in its turn.
+        inner = np.flatnonzero((self.kind == Kind.FUNCTION) & ~is_at_top)
+        parents = self.parents(inner)
+        is_head[inner] = (parents == FILE) | (self.kind[parents] != Kind.FUNCTION)
         return np.flatnonzero(is_head)
 
     def _ends_of(self, heads: np.ndarray) -> np.ndarray:

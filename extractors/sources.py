@@ -12,7 +12,7 @@ _BYTES_TESTED = 8000  # for a NUL, as git does
 
 def source_text(content: bytes, dialect: Dialect) -> bytes | None:
     """Give the code with each line where the file has it. None for a binary file, or a notebook that is damaged."""
-    if dialect is NOTEBOOK:
+    if dialect == NOTEBOOK:
         return code_in_place(content)
     if content.startswith(_WIDE_MARKS):
         content = decode(content).encode()

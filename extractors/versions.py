@@ -3,6 +3,9 @@
 import re
 from functools import lru_cache
 
+from .comments import CLOSED, Code, read_code
+from .endings import Dialect
+
 _DOTTED = rb"""["']v?\d+\.\d+\.\d[\w.+-]*["'](?:\.freeze)?|\(\d+,\d+,\d+[\w,"']*\)"""
 _DECLARED = rb"(?::[\w&'\[\],. ]+)?(?::?=| )?"
 _KEYWORDS = rb"(?:\#define |(?:\w+[ *]+)+)?[$_]*"
@@ -11,6 +14,12 @@ _OWN = rb"app|application|package|pkg|project|program|lib|library|release|curren
 _MENTION = re.compile(rb"version.*")
 _VERSION_FILE = re.compile(r"(?:^|/)(?:([a-z\d]+)/_*version_*|([a-z\d]+?)[_-]?ver(?:sion)?)\.\w+$")
 _LONGEST = 120
+
+
+def code_of(text: bytes, dialect: Dialect, open_before: int = CLOSED) -> Code:
+    """Do as `read_code` does, but leave out the project's version."""
+    code = read_code(text, dialect, open_before)
+    return Code(without_version_numbers(code.lines), code.open_after)
 
 
 def without_version_numbers(code_lines: list[bytes], prefix: str = "") -> list[bytes]:

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 
-from bugrank.common.cache import Cache
+from bugrank.changes.judgement import Judgement
+from bugrank.changes.place_texts import removed_definitions
 from bugrank.common.wording import valid_text, without_parameters
 from bugrank.coverage.lines import Coverage
 from bugrank.documents.review import PlaceRow
 from bugrank.extractors.code import Outline
-from bugrank.miners.git.repository import Repository
 from bugrank.miners.units.outlining import outline_blobs
 from bugrank.ranking.change_reasons import FIXES_WORTH_SAYING, earlier_fixes
 from bugrank.ranking.places import PlaceToRead
 
-_OTHER_NAMES_SHOWN = 2
+_OTHER_NAMES_SHOWN, _REMOVED_NAMES_SHOWN = 2, 6
 
 
-def place_rows(
-    repository: Repository, revision: str, places: list[PlaceToRead], cache: Cache, coverage: Coverage | None = None
-) -> list[PlaceRow]:
+def place_rows(judgement: Judgement, places: list[PlaceToRead], coverage: Coverage | None = None) -> list[PlaceRow]:
+    repository, revision, cache = judgement.squasher.scratch.repository, judgement.tip, judgement.study.cache
     blobs = {place.path: repository.tree(revision)[place.path] for place in places}
     outlines = outline_blobs(repository, blobs, cache)
     ran: dict[str, dict[int, bool]] = {}
@@ -29,12 +28,18 @@ def place_rows(
             ran[path] = coverage.ran(path, changed, content or b"")
     rows: list[PlaceRow] = []
     seen: set[str] = set()
-    for rank, place in enumerate(places, 1):
+    removed = removed_definitions(judgement.whole, places, outlines, cache)
+    for rank, (place, gone) in enumerate(zip(places, removed, strict=True), 1):
         measured = [line for line in place.changed if line in ran.get(place.path, {})]
         names, reasons = _functions_of(place, outlines[place.path]), list(place.reasons)
+        if gone:
+            reasons.append(f"removes {_some(gone, _REMOVED_NAMES_SHOWN)}")
+            if all(spot.removed for spot in place.spots):  # its line is only the one before the gap
+                names = gone[:1]
         if others := names[1:]:
-            more = f" and {len(others) - _OTHER_NAMES_SHOWN:,} more" if len(others) > _OTHER_NAMES_SHOWN else ""
-            reasons.append(f"also in {', '.join(map(without_parameters, others[:_OTHER_NAMES_SHOWN]))}{more}")
+            reasons.append(f"also in {_some(others, _OTHER_NAMES_SHOWN)}")
+        if place.repeats:
+            reasons.append(f"an example of an edit that is made in {place.repeats:,} places")
         # What holds for a whole file is said once.
         if place.file_fixes >= FIXES_WORTH_SAYING and place.path not in seen:
             reasons.append(f"the file {earlier_fixes(place.file_fixes)}")
@@ -51,6 +56,11 @@ def place_rows(
             }
         )
     return rows
+
+
+def _some(names: list[str], most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(without_parameters, names[:most])) + more
 
 
 def _functions_of(place: PlaceToRead, outline: Outline) -> list[str]:

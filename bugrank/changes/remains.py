@@ -11,8 +11,7 @@ import numpy as np
 
 from bugrank.changes.splitting import Span
 from bugrank.changes.squashing import Line, Squash
-from bugrank.miners.lines.ledger import NONE
-from bugrank.miners.lines.reformatting import TELLING_CHARACTERS
+from bugrank.miners.lines.ledger import NONE, TELLING_CHARACTERS
 from bugrank.ranking.places import PlaceToRead, Spot
 
 

@@ -80,7 +80,8 @@ def deliver(text: str | Iterable[str], warnings: Sequence[str], output: Path | N
         return
     try:
         # A pipe whose reader leaves takes a part without an error; only the next write fails.
-        for rest in map(memoryview, content):
+        for piece in content:
+            rest = memoryview(piece)
             while rest:
                 rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()

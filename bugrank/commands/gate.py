@@ -149,7 +149,7 @@ def _row(judgement: Judgement, rank: int, ruled: Ruled) -> ChangeRow:
 
 def _blocking(judgement: Judgement, rank: int, ruled: Ruled, coverage: Coverage | None) -> BlockingChange:
     study, change, places = judgement.study, ruled.change, judgement.places(ruled.change)
-    row, repository = _row(judgement, rank, ruled), judgement.squasher.scratch.repository
+    row = _row(judgement, rank, ruled)
     line, end_line = (places[0].line, places[0].end_line) if places and not change.squash.unread_paths else (1, 1)
     if ruled.notes:
         row["path"] = ruled.notes[0]["path"]
@@ -162,7 +162,7 @@ def _blocking(judgement: Judgement, rank: int, ruled: Ruled, coverage: Coverage 
         "line": line,
         "end_line": end_line,
         "place_count": len(places),
-        "places": place_rows(repository, judgement.tip, places[:_PLACES_SHOWN], study.cache, coverage),
+        "places": place_rows(judgement, places[:_PLACES_SHOWN], coverage),
         "todo": _todo(judgement, ruled),
         "review_command": review_command(study, flags),
         "accept_command": accept_command(study, flags),

@@ -13,6 +13,7 @@ from bugrank.changes.chain_rows import chain_notes
 from bugrank.changes.judgement import Change, Judgement, judging, size_of
 from bugrank.changes.notes import notes_on_whole
 from bugrank.changes.place_rows import place_rows
+from bugrank.changes.place_texts import repeated_edits
 from bugrank.changes.related_tests import tests_to_run
 from bugrank.changes.reviewers import reviewers_of
 from bugrank.changes.uncommitted import uncommitted_work, work_on
@@ -90,6 +91,7 @@ def _document_of_no_work(judgement: Judgement, budget: int | None) -> ReviewDocu
         "changes": [],
         "commits": [],
         "places": [],
+        "repeated_edits": [],
         "notes": [],
         "tests": [],
         "test_commands": [],
@@ -113,7 +115,7 @@ def _document(
     gated: Judgement, only: str | None, upstream: str | None, budget: int | None, report: Coverage | None
 ) -> ReviewDocument:
     judgement = gated if only is None else gated.by_landing()
-    study, base, repository = judgement.study, judgement.base, judgement.squasher.scratch.repository
+    study, base = judgement.study, judgement.base
     changes, whole = judgement.changes, judgement.whole
     study.progress("Judging the changes")
     notes = [(each.change, each.note) for each in undone_at_revision(judgement)]
@@ -172,10 +174,9 @@ def _document(
         "commits": commits,
         "places": [
             ReviewedPlace(**row, commits=judgement.remains.writers(place))
-            for row, place in zip(
-                place_rows(repository, judgement.tip, listed, study.cache, report), listed, strict=True
-            )
+            for row, place in zip(place_rows(judgement, listed, report), listed, strict=True)
         ],
+        "repeated_edits": repeated_edits(whole, places),
         "notes": shown_notes,
         **tests_to_run(whole, companions, paths, undone),
         "reviewers": reviewers_of(whole, study.history, own, paths, uncommitted=judgement.tip != study.revision),

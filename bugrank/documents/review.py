@@ -44,6 +44,15 @@ class ReviewedPlace(PlaceRow):
     commits: list[str]  # those that wrote its lines, oldest first; none for a removal or for uncommitted work
 
 
+class RepeatedEdit(TypedDict):
+    """An edit that counts once, as a rename does. The path and the line are those of one example."""
+
+    path: str
+    line: int
+    places: int
+    text: str
+
+
 class ReviewTest(TypedDict):
     path: str
     why: str
@@ -101,6 +110,7 @@ class ReviewDocument(StudyDocument, ReviewSubject, Judged):
     changes: list[ReviewedChange]  # riskiest first
     commits: list[ReviewedCommit]  # riskiest first
     places: list[ReviewedPlace]
+    repeated_edits: list[RepeatedEdit]
     notes: list[Note]
     tests: list[ReviewTest]
     test_commands: list[str]  # they run those, where the project's runner is plain to see

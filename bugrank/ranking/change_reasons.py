@@ -14,6 +14,8 @@ def change_reasons(facts: Facts, change: int, usual: Mapping[str, float]) -> lis
     if not own["added"] and not own["removed"]:
         return ["later commits rewrote all of its code" if own["already_rewritten"] else "no code changed"]
     reasons = [_size(own, usual)]
+    if own["repeats"]:
+        reasons.append(f"not counting {count(own['repeats'], 'line')} where an edit is only repeated")
     if own["conditions"] > usual.get("conditions", 0):
         reasons.append(f"{count(own['conditions'], 'distinct condition')} added or changed")
     if own["removed_from_fixes"]:

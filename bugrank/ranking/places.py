@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 from bugrank.common.weights import read_weights
 from bugrank.common.wording import count
 from bugrank.miners.lines.changes import ChangedCode
-from bugrank.miners.lines.ledger import NONE
+from bugrank.miners.lines.ledger import LEAST_REPEATS, NONE
 
 WEIGHTS = Path(__file__).with_name("line_weights.tsv")
 # Finding one's way at a new place takes about as long as reading this many lines.
@@ -30,6 +31,7 @@ class Spot(NamedTuple):
     removed: int  # how many lines the gap lost
     key: int  # of the line, or of the longest that the gap lost
     hunk: int  # the ledger's place
+    repeated_edit: int  # as in the ledger
 
 
 class PlaceToRead(NamedTuple):
@@ -41,6 +43,7 @@ class PlaceToRead(NamedTuple):
     spots: list[Spot]
     reasons: list[str]
     file_fixes: int  # in the two years before
+    repeats: int = 0  # if it is the example of a repeated edit, how many places have that
 
     @property
     def changed(self) -> list[int]:
@@ -75,9 +78,11 @@ def changed_spots(code: ChangedCode, as_written: ChangedCode | None = None) -> l
         order = np.argsort(lines)
         positions = order[np.searchsorted(lines, code.added[added], sorter=order)]
         expected = _as_written(as_written, written_bugs, path, positions, bugs[added]) if as_written else bugs[added]
-        columns = (positions, expected, added, authorship.lines.key[code.added[added]], code.added_at[added])
-        for position, own_bugs, index, key, hunk in zip(*(values.tolist() for values in columns), strict=True):
-            spots.append(Spot(path, position + 1, own_bugs, index, 0, key, hunk))
+        keys, repeated = (
+            values[code.added[added]] for values in (authorship.lines.key, authorship.lines.repeated_edit)
+        )
+        columns = (positions + 1, expected, added, np.zeros_like(added), keys, code.added_at[added], repeated)
+        spots += [Spot(path, *row) for row in zip(*(values.tolist() for values in columns), strict=True)]
     return sorted([*spots, *_gaps(code, usual_bugs=float(np.median(bugs)) if len(bugs) else 1)])
 
 
@@ -94,18 +99,30 @@ def _gaps(code: ChangedCode, usual_bugs: float) -> Iterator[Spot]:
             lost = code.removed[start : start + size]
             key = int(authorship.lines.key[lost[authorship.lines.length[lost].argmax()]])
             line = max(authorship.ledger.places.position[hunk], 1)
-            yield Spot(log.paths[path], line, usual_bugs * np.log2(1 + size), NONE, size, key, hunk)
+            repeated = int(code.repeated_edit_of_removed[start])
+            yield Spot(log.paths[path], line, usual_bugs * np.log2(1 + size), NONE, size, key, hunk, repeated)
 
 
 def places_to_read(code: ChangedCode, spots: list[Spot]) -> list[PlaceToRead]:
-    """Join some of the code's spots into places, in reading order."""
-    files = (list(own) for _, own in groupby(spots, key=lambda spot: spot.path))
+    """Join some of the code's spots into places, in reading order. A repeated edit has one, after all the others."""
+    counts = Counter(spot.repeated_edit for spot in spots if spot.repeated_edit)
+    repeated = [spot for spot in spots if counts[spot.repeated_edit] >= LEAST_REPEATS]
+    examples = [_place(code, piece)._replace(repeats=counts[piece[0].repeated_edit]) for piece in _examples(repeated)]
+    others = (spot for spot in spots if counts[spot.repeated_edit] < LEAST_REPEATS)
+    files = (list(own) for _, own in groupby(others, key=lambda spot: spot.path))
     places = [_place(code, piece) for own in files for piece in _pieces(own)]
 
     def order(place: PlaceToRead) -> tuple[float, str, int]:
         return -round(sum(spot.bugs for spot in place.spots) / place.cost, 12), place.path, place.line
 
-    return sorted(places, key=order)
+    return [*sorted(places, key=order), *sorted(examples, key=lambda place: -place.repeats)]
+
+
+def _examples(spots: list[Spot]) -> list[list[Spot]]:
+    """Take the first copy of each repeated edit. The lines of a repeated hunk have numbers that rise by one."""
+    firsts = sorted({spot.repeated_edit: spot for spot in reversed(spots)}.values())
+    runs = groupby(enumerate(firsts), key=lambda row: (row[1].hunk, row[1].repeated_edit - row[0]))
+    return [[spot for _, spot in run] for _, run in runs]
 
 
 def within_budget(places: list[PlaceToRead], budget: int) -> list[PlaceToRead]:

@@ -1,8 +1,8 @@
 """Many files at once."""
 
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from typing import TypeVar
 
 from ..cores import usable_cores
@@ -44,32 +44,18 @@ def extract_many(
 
 def _map_in_processes(extract: Callable[[str, bytes], Result], files: Iterator[File], count: int) -> Iterator[Result]:
     # Imported late, as a few files need neither.
-    from concurrent.futures import Future, ThreadPoolExecutor
+    from concurrent.futures import Future
 
-    from .worker import Worker
+    from .pool import Pool
 
-    # Each thread only feeds a process. Threads alone gain little, as over half of the work holds the interpreter lock.
-    started: dict[int, Worker] = {}
-
-    def run(batch: list[File]) -> list[Result]:
-        thread = threading.get_ident()
-        if thread not in started:
-            started[thread] = Worker()
-        return started[thread].run(extract, batch)
-
-    pool = ThreadPoolExecutor(count)
     pending: deque[Future[list[Result]]] = deque()
-    try:
+    with closing(Pool(count)) as pool:
         for batch in _batches(files):
-            pending.append(pool.submit(run, batch))
+            pending.append(pool.submit(extract, batch))
             if len(pending) > 3 * count:
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
-        for worker in started.values():
-            worker.close()
 
 
 def _batches(items: Iterable[File]) -> Iterator[list[File]]:

@@ -1,11 +1,13 @@
-"""A child process that measures batches of files.
+"""A child process that works through batches.
 
 multiprocessing does not fit. Its forked children keep git's pipes open. Its spawned ones run the caller's script
 again, import from the current folder, which is often the repository under study, and cannot start from a daemon.
 """
 
 import contextlib
+import gc
 import pickle
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -17,6 +19,7 @@ Result = TypeVar("Result")
 class Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._is_interrupted = False
         with contextlib.suppress(OSError):
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, __file__],
@@ -34,7 +37,15 @@ class Worker:
                 return pickle.load(self._process.stdout)
             except (OSError, EOFError, ValueError, pickle.UnpicklingError):
                 self.close()
+        if self._is_interrupted:
+            raise InterruptedError
         return [extract(*file) for file in batch]
+
+    def interrupt(self) -> None:
+        """End a `run` that another thread waits in."""
+        self._is_interrupted = True
+        if process := self._process:
+            process.kill()
 
     def close(self) -> None:
         process, self._process = self._process, None
@@ -45,6 +56,8 @@ class Worker:
 
 
 def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # or the parent would take over the batch just as it is told to stop
+    gc.set_threshold(200_000)  # the work makes many tuples and no cycles
     with contextlib.suppress(EOFError):  # the parent has gone
         while True:
             extract, batch = pickle.load(sys.stdin.buffer)

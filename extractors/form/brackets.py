@@ -133,7 +133,7 @@ def is_call(groups: Groups, opener: int, language: str) -> bool:
     """Whether a bracket holds arguments or an index, as it follows a value."""
     before = groups.word(opener - 1)
     if before in (b"!", b">"):  # of a macro, or of a generic function
-        return language == "rs" and is_name(groups.word(opener - 2)) and before == b"!"
+        return language == "rs" and (before == b">" or is_name(groups.word(opener - 2)))
     is_keyword = before in _KEYWORDS and groups.word(opener - 2) not in (b".", b"?.", b"::")
     return before in CLOSERS or is_string(before) or (is_name(before) and not is_keyword)
 
@@ -146,6 +146,8 @@ _KEYWORDS = {word for grammar in _GRAMMARS.values() for word in grammar.left} | 
 def _on_the_left(groups: Groups, opener: int, language: str) -> int | None:
     """Give None where the bracket is no mere wrapper, or may not be."""
     before, earlier = groups.word(opener - 1), groups.word(opener - 2)
+    if language == "py" and before in (b"case", b"match") and earlier in NESTING:
+        return _STATEMENT if groups.word(groups.closer_of[opener] + 1) in (b":", b"if") else None
     level = _GRAMMARS[language].left.get(before)
     if level is None or earlier in (b".", b"?."):
         return None

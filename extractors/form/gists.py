@@ -12,9 +12,12 @@ _SPREAD = 2654435761  # an odd number that scatters small ones
 
 def gists_of(code_lines: list[bytes], dialect: Dialect) -> np.ndarray:
     """Add up a weight for each byte. Upper and lower case weigh the same, and what a formatter may drop nothing."""
-    text = np.frombuffer(b"\n".join([b"", *code_lines]), np.uint8)
     if not code_lines:
         return np.zeros(0, np.uint32)
+    code = b"\n".join([b"", *code_lines])
+    if dialect.family == "js":  # see `_in_javascript` in imports.py
+        code = code.replace(b"type", b"")
+    text = np.frombuffer(code, np.uint8)
     return np.add.reduceat(_weights(dialect).take(text), np.flatnonzero(text == ord("\n")), dtype=np.uint32)
 
 

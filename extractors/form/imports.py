@@ -1,5 +1,6 @@
 """Imports that stand together, as a sorted list of what they bring in."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from .breaks import BREAK, START
@@ -9,6 +10,7 @@ from .tokens import Tokens, is_name, is_string
 _Entry = tuple[bytes, int]  # a name with its module, and the index of its last token
 _Statement = tuple[int, list[_Entry]]  # the index after its last token, and its entries
 _FIRST_WORDS = words("import from use")
+_TYPE_MARK = re.compile(rb" type(?= (?!as \w+$))")
 
 
 def with_imports_sorted(tokens: Tokens, language: str) -> Tokens:
@@ -68,7 +70,10 @@ def _in_python(tokens: list[bytes], at: int) -> _Statement | None:
 
 
 def _in_javascript(tokens: list[bytes], at: int) -> _Statement | None:
-    """An import that names nothing is there for its effect, so it keeps its place."""
+    """An import that names nothing is there for its effect, so it keeps its place.
+
+    To mark an import as that of a type changes nothing that runs.
+    """
     if (
         tokens[at] != b"import"
         or tokens[at - 1] == b"."
@@ -78,7 +83,7 @@ def _in_javascript(tokens: list[bytes], at: int) -> _Statement | None:
     module = _find(tokens, at, lambda word: is_string(word) or word in (b"=", b";", b"("))
     if tokens[module - 1] != b"from" or not is_string(tokens[module]):
         return None
-    entries = list(_listed(tokens, at + 1, module - 1, tokens[module]))
+    entries = [(_TYPE_MARK.sub(b"", name), last) for name, last in _listed(tokens, at + 1, module - 1, tokens[module])]
     return (module + 1 + (tokens[module + 1] == b";"), entries) if entries else None
 
 

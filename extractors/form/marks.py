@@ -13,6 +13,7 @@ _NEEDS_MORE = words(
     "return throw break continue yield async await else do let var const static get set new typeof void delete"
 )
 _CONTROL = words("if for while with await")
+_BEFORE_A_BLOCK = words("if else for while switch catch finally")
 _LEAVES = words("return break continue")
 
 
@@ -54,10 +55,11 @@ def tidy_javascript(groups: Groups) -> None:
                 groups.dropped.add(at)
         elif word == b",":
             # The members of a type may have either.
-            if opened[-1:] in ([], [b"{"]) and _is_key(groups, at + 1):
+            ends_member = opened[-1:] in ([], [b"{"]) and _is_key(groups, at + 1)
+            if ends_member or groups.word(at + 1) in (b">", b">="):
                 groups.dropped.add(at)
         elif word == b"|":
-            if groups.word(at - 1) in (b"=", b":", b"(", b"<", b",", b"[", b"=>", b"?", b"as", b"extends"):
+            if groups.word(at - 1) in (b"=", b">=", b":", b"(", b"<", b",", b"[", b"=>", b"?", b"as", b"extends"):
                 groups.dropped.add(at)
         elif found := _NAME_IN_QUOTES.fullmatch(word):
             is_key = groups.word(at - 1) in (b"{", b",", b";") and groups.word(at + 1) in (b":", b"(")
@@ -66,7 +68,8 @@ def tidy_javascript(groups: Groups) -> None:
 
 def _is_key(groups: Groups, at: int) -> bool:
     is_word = is_name(groups.word(at)) or is_string(groups.word(at))
-    return is_word and (groups.word(at + 1) == b":" or groups.words[at + 1 : at + 3] == [b"?", b":"])
+    end = at if is_word else groups.closer_of.get(at) if groups.word(at) == b"[" else None
+    return end is not None and (groups.word(end + 1) == b":" or groups.words[end + 1 : end + 3] == [b"?", b":"])
 
 
 def _is_implied(groups: Groups, at: int) -> bool:
@@ -74,17 +77,27 @@ def _is_implied(groups: Groups, at: int) -> bool:
     before, after = groups.word(at - 1), groups.word(groups.kept_beside(at, 1))
     if before == b")" and _may_end_a_head(groups, at - 1):
         return False
-    if after in (b"}", b";", b""):
+    if after in (b"}", b";", b"") or before == b"{" or (before == b"}" and _ends_a_block(groups, at - 1)):
+        return True
+    if after == b"[" and _is_key(groups, at + 1):  # a member of a type
         return True
     starts_anew = after in (b"@", b"#", b"!") or after[:1] == b'"' or (is_name(after) and after not in _GOES_ON)
     needs_more = before in _NEEDS_MORE and groups.word(at - 2) != b"." and before != b"void"
     return starts_anew and not needs_more
 
 
+def _ends_a_block(groups: Groups, closer: int) -> bool:
+    """Tell the brace of an `if` or a loop from that of a value, which the next line could call."""
+    if (opener := groups.opener_of.get(closer)) is None:
+        return False
+    head = groups.word(groups.opener_of.get(opener - 1, opener) - 1)
+    return head in _BEFORE_A_BLOCK
+
+
 def _may_end_a_head(groups: Groups, closer: int) -> bool:
     """After `if (a)`, a semicolon is the body."""
-    if (opener := groups.opener_of.get(closer)) is None:
-        return True
+    if (opener := groups.opener_of.get(closer)) is None:  # the text starts at a definition, which no head holds
+        return False
     keyword, earlier = groups.word(opener - 1), groups.word(opener - 2)
     ends_do = keyword == b"while" and groups.word(groups.opener_of.get(opener - 2, 0) - 1) == b"do"
     return keyword in _CONTROL and earlier != b"." and not ends_do and (keyword != b"await" or earlier == b"for")
@@ -94,7 +107,7 @@ def tidy_rust(groups: Groups) -> None:
     """An arm or a closure with one expression needs no braces, and a block that ends an arm no comma."""
     tokens = groups.words
     for at, word in enumerate(tokens):
-        if word == b"," and groups.word(at + 1) in (b">", b">>", b"{", b";") and groups.word(at - 1) != b")":
+        if word == b"," and groups.word(at + 1) in (b">", b"{", b";") and groups.word(at - 1) != b")":
             groups.dropped.add(at)  # the last of the generics, or of a `where`
         elif word == b"=>":
             _drop_comma_of_arm(groups, at)

@@ -10,6 +10,7 @@ _FIELD = re.compile(rb"\{\{|\{[^{}]*")
 _IN_FIELD = re.compile(rb"""("[^"]*"|'[^']*')|((?<=\w) +(?=\w))| +""")
 _FORMAT = re.compile(rb"(?:![rsa]|:[^\])'\"]*|=[^\w(\[=]*)\Z")
 _PLACEHOLDER = re.compile(rb"\$\{[^{}`]*\}")
+_LAST_COMMA_IN_PLACEHOLDER = re.compile(rb",?\n *(?=\)[^{\s]*\})")
 _DECIMAL = re.compile(rb"([\d_]*)(\.[\d_]*?)0*(e.*|j|i)?")
 
 
@@ -22,6 +23,7 @@ def string_token(literal: bytes, prefix: bytes, style: Style) -> bytes:
     if style.grammar == "py":
         return _python_string(body, prefix.lower())
     if style.grammar == "js" and quote == b"`":
+        body = _LAST_COMMA_IN_PLACEHOLDER.sub(b"\n", body)
         return b"`%s`" % _PLACEHOLDER.sub(lambda found: _without_layout(found[0]), body)
     if style.grammar == "js":
         return b'"%s"' % _ESCAPE.sub(_plain_escape, body)

@@ -56,6 +56,8 @@ def _pattern(style: Style) -> re.Pattern[bytes]:
     operator = _OPERATOR
     for sign in _NOT_IN.get(style.grammar, ()):
         operator = operator.replace(b"|%s|" % sign, b"|")
+    if style.grammar in ("js", "rs"):  # two lists of generics may end together, or on a line each
+        operator = rb">(?=>)|" + operator
     # A space that is left has a meaning. Between two names, that is only to keep them apart.
     space = rb" (?:(?<!\w )|(?![\w$\x80-\xff]))" if style.grammar in ("", "c") else b"(?!)"
     return re.compile(rb"[a-zA-Z_$\x80-\xff][\w$\x80-\xff]*|[][(){},\n\0]|%s|%s|%s|[^ ]" % (_NUMBER, operator, space))

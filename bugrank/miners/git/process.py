@@ -102,6 +102,10 @@ class Git:
         self._lock = threading.Lock()
         self._stopped = False
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy in another process runs commands of its own."""
+        return Git, (self.folder, self.environment, *self._options)
+
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         if len(stdin) > _SHORT_INPUT:
             with self.stream(*args, stdin=stdin) as whole:

@@ -172,25 +172,7 @@ class Repository:
 
     def read_blobs(self, blobs: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
         """Each blob with its content, in order; None for one that the clone lacks or that is over MAX_BLOB_BYTES."""
-        wanted = list(blobs)
-        if not wanted:
-            return
-        asked = "".join(f"{blob}\n" for blob in wanted).encode()
-        with self.objects.stream("cat-file", "--batch=%(objectsize)", "--buffer", stdin=asked) as output:
-            for blob in wanted:
-                header = output.readline().strip()
-                if not header:
-                    break
-                if not header.isdigit():
-                    yield blob, None
-                elif (size := int(header)) > MAX_BLOB_BYTES:
-                    for done in range(0, size + 1, 2**20):
-                        output.read(min(2**20, size + 1 - done))
-                    yield blob, None
-                else:
-                    content = output.read(size)
-                    output.read(1)
-                    yield blob, content
+        return read_blobs(self.objects, blobs)
 
     def blob_sizes(self, blobs: list[bytes]) -> list[int]:
         """Give the sizes in bytes, and -1 for a blob that the clone lacks."""
@@ -207,3 +189,25 @@ class Repository:
     def packs(self) -> list[str]:
         """These change when a partial clone receives blobs that it lacked."""
         return sorted(pack.name for pack in (self.git_dir / "objects" / "pack").glob("*.pack"))
+
+
+def read_blobs(objects: Git, blobs: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
+    wanted = list(blobs)
+    if not wanted:
+        return
+    asked = "".join(f"{blob}\n" for blob in wanted).encode()
+    with objects.stream("cat-file", "--batch=%(objectsize)", "--buffer", stdin=asked) as output:
+        for blob in wanted:
+            header = output.readline().strip()
+            if not header:
+                break
+            if not header.isdigit():
+                yield blob, None
+            elif (size := int(header)) > MAX_BLOB_BYTES:
+                for done in range(0, size + 1, 2**20):
+                    output.read(min(2**20, size + 1 - done))
+                yield blob, None
+            else:
+                content = output.read(size)
+                output.read(1)
+                yield blob, content

@@ -30,6 +30,8 @@ class LineColumns(NamedTuple):
     may_open_test: np.ndarray
     in_test: np.ndarray
     is_change: np.ndarray
+    repeated_edit: np.ndarray
+    contents: np.ndarray
 
 
 class Authorship:
@@ -126,6 +128,10 @@ class Authorship:
     def removals(self) -> tuple[np.ndarray, np.ndarray]:
         """Each line of code that was removed or rewritten, and its place."""
         return column(self.ledger.removals.line)[: self._removals], column(self.ledger.removals.place)[: self._removals]
+
+    @property
+    def repeated_edit_of_removal(self) -> np.ndarray:
+        return column(self.ledger.removals.repeated_edit)[: self._removals]
 
     @cached_property
     def additions(self) -> tuple[np.ndarray, np.ndarray]:

@@ -92,7 +92,7 @@ class Causes:
     def _weighed(self) -> tuple[Suspects, np.ndarray]:
         """A long history's fixes are taken in parts, as their features would take more memory than the ledger."""
         fix_of = self.fixes.fix_of
-        places = np.count_nonzero(fix_of[self.authorship.commit_of_place] >= 0)
+        places = int(np.count_nonzero(fix_of[self.authorship.commit_of_place] >= 0))
         parts = min(1 + places // _PLACES_IN_A_PART, _MOST_PARTS)
         part_of = fix_of.astype(np.int64) * parts // len(fix_of)
         weighed = [self._weigh(np.where(part_of == part, fix_of, -1)) for part in range(parts)]

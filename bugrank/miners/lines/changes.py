@@ -1,16 +1,20 @@
 """What commits did to product code, line by line. This is the one rule for changed code.
 
-Comments, layout, moves, version numbers and tests inside product files are not in it.
+Comments, form, moved definitions, the project's version and tests inside product files are not in it. An edit that is
+repeated is changed code everywhere, but counts once for a change's chance.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from bugrank.extractors.days import DAY
+from bugrank.extractors.kinds import Kind
+from bugrank.extractors.line_contents import unpacked
 from bugrank.extractors.pairs import count_distinct, first_of_each, pair_keys
 from bugrank.miners.history.history import History
 from bugrank.miners.lines.authorship import Authorship
@@ -46,13 +50,15 @@ class ChangedCode:
         counted = (commit_of >= first) & ~no_work[commit_of] & authorship.in_product[authorship.edit_of_place]
         counted &= self._in_folder(authorship)
 
-        def product_code(lines: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        def product_code(lines: np.ndarray, places: np.ndarray, *more: np.ndarray) -> Iterator[np.ndarray]:
             chosen = np.flatnonzero(counted[places])
             chosen = chosen[authorship.lines.in_test[lines[chosen]] == 0]
-            return lines[chosen], places[chosen]
+            return (values[chosen] for values in (lines, places, *more))
 
         self.added, self.added_at = product_code(*authorship.additions)
-        self.removed, self.removed_at = product_code(*authorship.removals)
+        self.removed, self.removed_at, self.repeated_edit_of_removed = product_code(
+            *authorship.removals, authorship.repeated_edit_of_removal
+        )
         self.added_by, self.removed_by = commit_of[self.added_at], commit_of[self.removed_at]
         self._counted_places = np.flatnonzero(counted)
 
@@ -120,13 +126,16 @@ class ChangedCode:
         authors = authorship.authors(self.removed)
         own = (authors != NONE) & (grouping.change_of[authors] == of_removed)
         is_lost = (of_removed >= 0) & ~own
+        added_again = _repeats(of_added, authorship.lines.repeated_edit[self.added] * live)
+        removed_again = _repeats(of_removed, self.repeated_edit_of_removed * is_lost)
+        is_rewritten, live, is_lost = (of_added >= 0) & ~live, live & ~added_again, is_lost & ~removed_again
         added, added_at, change = self.added[live], self.added_at[live], of_added[live]
         removed, removed_at, removing = self.removed[is_lost], self.removed_at[is_lost], of_removed[is_lost]
 
         def total(changes: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
             return np.bincount(changes, values, size)
 
-        # A line that is repeated all over a change is one decision.
+        # A condition that stands all over a change is one decision.
         distinct = np.zeros(len(added), bool)
         distinct[first_of_each(change, authorship.lines.key[added] >> 1)] = True
         places, changes = np.concatenate([added_at, removed_at]), np.concatenate([change, removing])
@@ -142,7 +151,8 @@ class ChangedCode:
             "places": count_distinct(places, changes, size),
             "files": total(changes[files]),
             "file_fixes": most_fixes,
-            "already_rewritten": total(of_added[(of_added >= 0) & ~live]),
+            "already_rewritten": total(of_added[is_rewritten]),
+            "repeats": np.maximum(total(of_added[added_again]), total(of_removed[removed_again])),
         }
 
     def all_lines_added(self, grouping: Grouping) -> np.ndarray:
@@ -157,7 +167,7 @@ class ChangedCode:
         authorship, added = self.authorship, self.added
         length, replaced = authorship.lines.length[added], authorship.lines.replaced[added]
         edit = authorship.edit_of_place[self.added_at]
-        edits = self.history.log.edits
+        edits, kind, indent = self.history.log.edits, authorship.lines.kind[added], authorship.lines.indent[added]
         _, twin, twins = np.unique(
             pair_keys(self.added_by, authorship.lines.key[added] >> 1), return_inverse=True, return_counts=True
         )
@@ -165,7 +175,7 @@ class ChangedCode:
         return {
             "length": length,
             "has_condition": authorship.lines.has_condition[added],
-            "indent": authorship.lines.indent[added],
+            "indent": indent,
             "rewrites": replaced != NONE,
             "reworded": authorship.is_reworded(added),
             "rewrites_fix": self.written_by_fix(replaced, self.added_by),
@@ -177,4 +187,17 @@ class ChangedCode:
             "conditions_in_place": np.bincount(self.added_at, authorship.lines.has_condition[added])[self.added_at],
             "file_bytes": np.maximum(edits.new_size[edit], 0),
             "file_fixes": self.fixes_before_place[self.added_at],
+            **unpacked(authorship.lines.contents[added]),
+            "is_import": kind == Kind.IMPORT,
+            "is_annotation": kind == Kind.ANNOTATION,
+            "is_declaration": (kind == Kind.DECLARATION) & (indent == 0),
+            "is_signature": np.isin(kind, (Kind.TYPE, Kind.FUNCTION)) | ((kind == Kind.SIGNATURE) & (indent == 0)),
         }
+
+
+def _repeats(changes: np.ndarray, repeated_edit: np.ndarray) -> np.ndarray:
+    """Mark the lines whose edit an earlier line of the same change has too."""
+    is_repeat = repeated_edit != 0
+    rows = np.flatnonzero(is_repeat)
+    is_repeat[rows[first_of_each(changes[rows], repeated_edit[rows])]] = False
+    return is_repeat

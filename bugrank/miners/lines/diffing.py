@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +24,7 @@ _FIRST_BATCHES = (1 / 16, 3 / 16, 1 / 2)
 _BYTES_IN_BATCH = 24 * 2**20
 _SHARE_IN_A_DIFF = 1 / 20  # of a file's bytes: a generous guess
 _BYTES_READ_AHEAD = 2**18
-_MOST_WORKERS = 6  # more would only wait for the reader
+MOST_WORKERS = 6  # more would only wait for the reader
 
 
 class Batch(NamedTuple):
@@ -33,7 +33,7 @@ class Batch(NamedTuple):
     contents: dict[str, bytes | None]  # by blob
 
 
-def batches(history: History, kinds: np.ndarray, first_edit: int) -> Iterator[Batch]:
+def batches(history: History, kinds: np.ndarray, first_edit: int) -> Generator[Batch, None, None]:
     """Yield the followed edits from `first_edit` on, in order. Git works a few batches ahead of the reader."""
     edits = history.log.edits
     followed = np.flatnonzero(kinds != SKIPPED)
@@ -60,7 +60,7 @@ def batches(history: History, kinds: np.ndarray, first_edit: int) -> Iterator[Ba
         patches = diff_edits(history, ordinary, delicate, attributes)
         return Batch(batch, patches | diff_edits(history, merged, delicate, attributes), contents)
 
-    workers = min(usable_cores(), _MOST_WORKERS)
+    workers = min(usable_cores(), MOST_WORKERS)
     ahead: deque[Future[Batch]] = deque()
     try:
         with tempfile.TemporaryDirectory(prefix="bugrank-") as folder, ThreadPoolExecutor(workers) as pool:

@@ -1,5 +1,8 @@
 """Following files from version to version, along the main line and through its branches."""
 
+from __future__ import annotations
+
+from array import array
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -15,10 +18,7 @@ from bugrank.miners.history.history import History
 from bugrank.miners.lines.diffing import UNREADABLE, Batch
 from bugrank.miners.lines.inline_tests import mark_inline_tests
 from bugrank.miners.lines.ledger import NONE, Ledger, column
-from bugrank.miners.lines.matching import match_lines, pass_on_origins
-from bugrank.miners.lines.reformatting import Sources
-from bugrank.miners.lines.replacements import Collected, Replacements
-from bugrank.miners.lines.restoring import restored_lines
+from bugrank.miners.lines.matching.job import Collected, Job, Version, job_of
 from bugrank.miners.lines.writing import assemble, compare_texts, read_hunks, write_hunks, write_merged_hunks
 
 MAX_FOLLOWED_BYTES = 2 * 2**20
@@ -60,7 +60,7 @@ class Follower:
 
     def __init__(self, history: History, ledger: Ledger, kinds: np.ndarray) -> None:
         self._history, self._ledger, self._kinds = history, ledger, kinds
-        self._batch, self._collected = Batch(np.zeros(0, int), {}, {}), Collected(ledger)
+        self._batch, self._collected = Batch(np.zeros(0, int), {}, {}), Collected(0)
         self._dialects = [dialect_of(path) for path in history.log.paths]
         self._by_blob = dict(zip(ledger.versions.blob, range(len(ledger.versions.blob)), strict=True))
         self._landed: dict[int, list[tuple[int, int]]] = defaultdict(list)  # by file: commit and version
@@ -80,25 +80,17 @@ class Follower:
         for version, file in zip(aside.tolist(), history.files[edit_of[aside]].tolist(), strict=True):
             self._add_tip(file, version)
 
-    def add(self, batch: Batch) -> None:
-        self._batch, self._collected = batch, Collected(self._ledger)
+    def add(self, batch: Batch) -> Job:
+        """Enter a batch's versions and lines. Matching those is left as a job, which later batches need not await."""
         ledger, first_version = self._ledger, len(self._ledger.versions.edit)
+        self._batch, self._collected = batch, Collected(len(ledger.lines.key))
         for edit in _edits_of(self._history, batch.edits, self._kinds, self._dialect):
             version = self._merged(edit) if edit.by_merge else self._edited(edit)
             ledger.version_after.extend([NONE] * (edit.number - len(ledger.version_after)) + [version])
             if version != NONE and edit.on_main_line:
                 self._landed[edit.file].append((edit.commit, version))
-        if self._collected.dialects:
-            self._match()
         mark_inline_tests(self._history, ledger, first_version)
-
-    def _match(self) -> None:
-        ledger, first_place = self._ledger, len(self._ledger.places.version)
-        hunks = Replacements(ledger, self._collected, self._history.log.edits.commit)
-        match_lines(hunks, Sources(self._path, self._both_texts))
-        if self.restores_authors and len(ledger.places.version) > first_place:
-            hunks.same_lines.append(restored_lines(self._history, ledger, first_place))
-        pass_on_origins(hunks)
+        return job_of(self._collected, ledger, self._history.repository.objects)
 
     def _merged(self, edit: Edit) -> int:
         """A merge mostly takes one side's version as it is. Otherwise its lines are looked for on both sides."""
@@ -128,7 +120,7 @@ class Follower:
         if edit.new_path < 0:
             version = self._open(edit, 0, NONE)
             if base_is_known:
-                self._collected.add(version, edit.dialect, old, [BareHunk(0, len(old), 0, 0)], first, None)
+                self._collected.add(version, self._described(edit, old), [BareHunk(0, len(old), 0, 0)], first, None)
             return NONE
         if not base_is_known:
             return self._assembled(edit, NEW, [base], author_known=False)
@@ -140,8 +132,13 @@ class Follower:
             hunks, added = compare_texts(ledger, old, old_text, new_text, edit.dialect)
         version = self._open(edit, edit.new_blob, base)
         write_hunks(ledger, hunks, added)
-        self._collected.add(version, edit.dialect, old, hunks, first, added.code.lines)
+        self._collected.add(version, self._described(edit, old), hunks, first, added.code.lines)
         return version
+
+    def _described(self, edit: Edit, base: array[int]) -> Version:
+        log = self._history.log
+        path = log.paths[edit.new_path if edit.new_path >= 0 else edit.old_path]
+        return Version(edit.commit, path, log.blobs(edit.number), edit.dialect, base)
 
     def _hunks(self, edit: Edit) -> list[BareHunk]:
         return parse_bare_hunks(self._batch.patches.get(edit.number, b""))
@@ -202,7 +199,7 @@ class Follower:
     def _dialect(self, edit: int) -> Dialect:
         edits = self._history.log.edits
         side, path = (NEW, edits.new_path[edit]) if edits.new_path[edit] >= 0 else (OLD, edits.old_path[edit])
-        if self._dialects[path] is UNKNOWN and may_be_script(self._history.log.paths[path]):
+        if self._dialects[path] == UNKNOWN and may_be_script(self._history.log.paths[path]):
             return script_dialect(self._contents(edit, [side])[0] or b"")
         return self._dialects[path]
 
@@ -216,14 +213,3 @@ class Follower:
         wanted = [blobs[side] if 0 <= sizes[side] <= MAX_FOLLOWED_BYTES else None for side in sides]
         read = dict(self._history.repository.read_blobs(blob for blob in wanted if blob and blob not in ahead))
         return [None if blob is None else ahead.get(blob, read.get(blob, b"")) for blob in wanted]
-
-    def _path(self, version: int) -> str:
-        log = self._history.log
-        return log.paths[log.edits.path[self._ledger.versions.edit[version]]]
-
-    def _both_texts(self, versions: list[int]) -> Iterator[tuple[bytes, bytes]]:
-        edits = [self._ledger.versions.edit[version] for version in versions]
-        dialects = list(map(self._dialect, edits))
-        read = self._history.repository.read_blobs(blob for edit in edits for blob in self._history.log.blobs(edit))
-        for dialect, (_, old), (_, new) in zip(dialects, read, read, strict=True):
-            yield source_text(old or b"", dialect) or b"", source_text(new or b"", dialect) or b""

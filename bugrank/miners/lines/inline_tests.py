@@ -8,8 +8,7 @@ from bugrank.extractors.comments import IN_COMMENT
 from bugrank.extractors.endings import family_of
 from bugrank.extractors.inline_tests import FAMILIES, inline_tests
 from bugrank.miners.history.history import History
-from bugrank.miners.lines.ledger import Ledger, column
-from bugrank.miners.lines.reformatting import TELLING_CHARACTERS
+from bugrank.miners.lines.ledger import TELLING_CHARACTERS, Ledger, column
 
 
 def mark_inline_tests(history: History, ledger: Ledger, first_version: int) -> None:

@@ -19,10 +19,12 @@ import numpy as np
 NONE = -1  # no line, no version, or an author who cannot be known
 CONTEXT = 4  # lines kept from each side of a place
 LARGEST_BYTE = 255
+LEAST_REPEATS = 5  # an edit that a commit makes so often is one decision
+TELLING_CHARACTERS = 6  # with less code, a line is little more than a bracket
 _REMEMBERED_LINES = 12_000_000
 _NUMBERS_AHEAD = 2**16
 
-_numbers, _hashes, _bytes, _ids = (partial(array, typecode) for typecode in "iIBq")
+_numbers, _hashes, _bytes, _pairs_of_bytes, _ids = (partial(array, typecode) for typecode in "iIBHq")
 
 
 @dataclass
@@ -30,12 +32,8 @@ class Lines:
     """A row for each line that a diff added."""
 
     origin: array[int] = field(default_factory=_numbers)  # the line as first written, if it was moved or restored
-    replaced: array[int] = field(default_factory=_numbers)  # the line that it rewrote
     key: array[int] = field(default_factory=_hashes)  # a hash of its code
     length: array[int] = field(default_factory=_bytes)  # of its code; 0 for a blank line or a comment
-    # How much of its code is as in the replaced line, from each end.
-    kept_start: array[int] = field(default_factory=_bytes)
-    kept_end: array[int] = field(default_factory=_bytes)
     open_after: array[int] = field(default_factory=_bytes)  # see extractors/comments.py
     indent: array[int] = field(default_factory=_bytes)
     kind: array[int] = field(default_factory=_bytes)  # see extractors/kinds.py
@@ -43,7 +41,15 @@ class Lines:
     has_condition: array[int] = field(default_factory=_bytes)
     may_open_test: array[int] = field(default_factory=_bytes)
     in_test: array[int] = field(default_factory=_bytes)  # whether it is of a test that stands among product code
+
+    # Matching finds the rest, so during a pass these columns are a few batches behind.
+    replaced: array[int] = field(default_factory=_numbers)  # the line that it rewrote
+    # How much of its code is as in the replaced line, from each end.
+    kept_start: array[int] = field(default_factory=_bytes)
+    kept_end: array[int] = field(default_factory=_bytes)
     is_change: array[int] = field(default_factory=_bytes)  # whether it is new code, or a statement put elsewhere
+    repeated_edit: array[int] = field(default_factory=_hashes)  # see matching/repeats.py
+    contents: array[int] = field(default_factory=_pairs_of_bytes)  # of a change; see extractors/line_contents.py
 
 
 @dataclass
@@ -76,6 +82,7 @@ class Removals:
 
     line: array[int] = field(default_factory=_numbers)
     place: array[int] = field(default_factory=_numbers)
+    repeated_edit: array[int] = field(default_factory=_hashes)
 
 
 class Ledger:

@@ -1,31 +1,48 @@
 """The pass over a history's lines. It goes on from where the cached ledger stops being true."""
 
 import io
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Collection, Generator, Iterator
+from concurrent.futures import Future
+from contextlib import closing
 from functools import partial
 
 import numpy as np
 
 from bugrank.common.cache import Cache
 from bugrank.common.progress import Progress, silent
+from bugrank.extractors.code.pool import Pool
+from bugrank.extractors.cores import usable_cores
 from bugrank.extractors.endings import may_be_script
 from bugrank.extractors.notebooks import is_notebook
 from bugrank.miners.history.history import History
 from bugrank.miners.history.identity import NO_FILE
 from bugrank.miners.history.roles import Role, conventional_role
+from bugrank.miners.history.saved_branches import SavedBranches
 from bugrank.miners.lines.authorship import Authorship
-from bugrank.miners.lines.diffing import READABLE, SKIPPED, UNREADABLE, WHOLE, batches
+from bugrank.miners.lines.diffing import MOST_WORKERS, READABLE, SKIPPED, UNREADABLE, WHOLE, batches
+from bugrank.miners.lines.entering import enter_matches
 from bugrank.miners.lines.following import MAX_FOLLOWED_BYTES, Follower
 from bugrank.miners.lines.ledger import NONE, Ledger
+from bugrank.miners.lines.matching.job import Job, Matches
+from bugrank.miners.lines.matching.matches import match_lines
 
 # Fewer new edits are quicker to read again than a large ledger is to save.
 _LINES_SAVED_FOR_AN_EDIT = 20_000
+_EDITS_WORTH_WORKERS = 3000  # fewer are matched before a process could start
 
 
 def read_authorship(history: History, cache: Cache, progress: Progress = silent) -> Authorship:
-    key = ["lines", history.repository.identity(), sorted(history.repository.shallow)]
-    save = partial(cache.write, "history", key) if cache.folder else None
-    return read_edits(history, _edit_kinds(history), cache.read("history", key), progress, save)
+    repository, log = history.repository, history.log
+    branches = SavedBranches(cache, ["lines", repository.identity(), sorted(repository.shallow)])
+    main_line = log.main_line_ids
+    save = partial(branches.write, main_line) if cache.folder else None
+
+    def newest_shared(marks: Collection[bytes]) -> bytes | None:
+        shared = main_line[np.isin(main_line, np.array(list(marks), main_line.dtype))]
+        return bytes(shared[-1]) if len(shared) else None
+
+    return read_edits(history, _edit_kinds(history), branches.read(newest_shared), progress, save)
 
 
 def continue_authorship(earlier: Authorship, history: History, progress: Progress = silent) -> Authorship:
@@ -55,16 +72,38 @@ def read_edits(
     try:
         if kinds[start:].any():
             follower = follower_type(history, ledger, kinds)
-            for batch in batches(history, kinds, start):
-                progress(f"Following lines: {history.log.edits.commit[done]:,} of {len(history.log):,} commits")
-                follower.add(batch)
-                done = int(batch.edits[-1]) + 1
+            with (
+                closing(batches(history, kinds, start)) as read,
+                closing(_matched(map(follower.add, read), int(np.count_nonzero(kinds[start:])), ledger)) as matched,
+            ):
+                for end, matches in matched:
+                    progress(f"Following lines: {history.log.edits.commit[done]:,} of {len(history.log):,} commits")
+                    enter_matches(history, ledger, matches, follower.restores_authors)
+                    done = end
         ledger.version_after.extend([NONE] * (len(kinds) - len(ledger.version_after)))
         done = len(kinds)
     finally:  # what an interrupted run has read is kept
         if save and np.count_nonzero(kinds[start:done]) * _LINES_SAVED_FOR_AN_EDIT > len(ledger.lines.key):
             save(_to_bytes(history, kinds[:done], ledger))
     return Authorship(history, ledger)
+
+
+def _matched(jobs: Iterator[Job], edits: int, ledger: Ledger) -> Generator[tuple[int, Matches], None, None]:
+    """Yield each job's matches in order, with the number of edits that the ledger had once the job was made."""
+    workers = min(usable_cores(), MOST_WORKERS)
+    if workers == 1 or edits < _EDITS_WORTH_WORKERS:
+        for job in jobs:
+            yield len(ledger.version_after), match_lines(job)
+        return
+    pending: deque[tuple[int, Future[list[Matches]]]] = deque()
+    with closing(Pool(workers)) as pool:
+        for job in jobs:
+            pending.append((len(ledger.version_after), pool.submit(match_lines, [(job,)])))
+            while pending and (len(pending) > workers + 1 or pending[0][1].done()):
+                end, matching = pending.popleft()
+                yield end, matching.result()[0]
+        for end, matching in pending:
+            yield end, matching.result()[0]
 
 
 def _edit_kinds(history: History) -> np.ndarray:

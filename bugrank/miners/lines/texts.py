@@ -36,7 +36,7 @@ class Source(NamedTuple):
 
 def source_lines(path: str, content: bytes) -> Source:
     """Read a file as the ledger does."""
-    dialect = script_dialect(content) if dialect_of(path) is UNKNOWN and may_be_script(path) else dialect_of(path)
+    dialect = script_dialect(content) if dialect_of(path) == UNKNOWN and may_be_script(path) else dialect_of(path)
     text = source_text(content, dialect)
     return Source(text.removesuffix(b"\n").split(b"\n") if text else [], dialect)
 

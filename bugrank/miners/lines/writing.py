@@ -21,10 +21,9 @@ from bugrank.extractors.inline_tests import may_open_tests
 from bugrank.extractors.kinds import kinds_of
 from bugrank.extractors.pairs import pair_keys
 from bugrank.extractors.sources import source_text
-from bugrank.extractors.versions import without_version_numbers
+from bugrank.extractors.versions import code_of, without_version_numbers
 from bugrank.miners.git.hunks import BareHunk, without_signs
 from bugrank.miners.lines.ledger import LARGEST_BYTE, NONE, Ledger, column
-from bugrank.miners.lines.replacements import code_of
 
 _CONDITION = re.compile(
     rb"[\s}]*+(?:(?:(?:els?e?\s?)?if|unless|while|until|for|foreach|case|when|switch|match|catch|except|rescue|guard)\b"
@@ -44,10 +43,9 @@ class Text(NamedTuple):
 def add_lines(ledger: Ledger, texts: Sequence[bytes], code: Code, dialect: Dialect, author_known: bool = True) -> int:
     """Enter lines as newly written, and give the number of the first."""
     lines, count = ledger.lines, len(texts)
-    first, nothing, zeros = len(lines.key), _NO_LINE * count, bytes(count)
+    first = len(lines.key)
     # Arrays take bytes and other arrays whole, but any other numbers one by one.
-    lines.origin += ledger.run(first, count) if author_known else nothing
-    lines.replaced += nothing
+    lines.origin += ledger.run(first, count) if author_known else _NO_LINE * count
     lines.key.fromlist(list(map(crc32, code.lines, code.open_after)))
     lines.length.frombytes(_lengths(code.lines).data)
     lines.open_after.frombytes(bytes(code.open_after))
@@ -57,14 +55,13 @@ def add_lines(ledger: Ledger, texts: Sequence[bytes], code: Code, dialect: Diale
     has_condition = [bool(kept and _CONDITION.match(text)) for text, kept in zip(texts, code.lines, strict=True)]
     lines.has_condition.frombytes(bytes(has_condition))
     lines.may_open_test.frombytes(may_open_tests(code.lines))
-    for values in (lines.kept_start, lines.kept_end, lines.in_test, lines.is_change):
-        values.frombytes(zeros)
+    lines.in_test.frombytes(bytes(count))
     return first
 
 
 def line_keys(content: bytes, dialect: Dialect) -> np.ndarray:
     """Give the key that each line of a file would get in the ledger."""
-    dialect = script_dialect(content) if dialect is UNKNOWN else dialect
+    dialect = script_dialect(content) if dialect == UNKNOWN else dialect
     return np.array(list(map(crc32, *_read_whole(source_text(content, dialect) or b"", dialect).code)), np.uint32)
 
 

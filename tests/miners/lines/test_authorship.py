@@ -61,10 +61,11 @@ def test_new_commits_cost_only_themselves_and_an_interrupt_loses_one_batch(repo,
     read, add = [], following.Follower.add
 
     def counting(follower, batch):
-        add(follower, batch)
+        job = add(follower, batch)
         read.extend(batch.edits)
         if len(read) == 19:
             raise KeyboardInterrupt
+        return job
 
     monkeypatch.setattr(following.Follower, "add", counting)
     with pytest.raises(KeyboardInterrupt):

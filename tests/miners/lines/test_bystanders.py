@@ -13,7 +13,7 @@ PYTHON = {
 }
 C = {
     "path": "cart.c",
-    "other": "int {0}(cart_t cart) {{\n    int found = lookup_{0}(cart);\n    record_{0}(found);\n    return found;\n}}\n",
+    "other": "int {0}(cart_t cart) {{\n    int got = lookup_{0}(cart);\n    record_{0}(got);\n    return got;\n}}\n",
     "bug": "int total(cart_t cart) {\n    int price = price_of_items(cart);\n    int result = price + cart.discount;\n"
     "    log_amount(TOTAL, result);\n    return result;\n}\n",
     "check": "    require_positive(price);\n",

@@ -13,16 +13,23 @@ DENY = "        deny_access(user)\n        log_failure(user)\n        close_sess
 
 
 def python(name, indent=""):
-    text = f"@cached\ndef {name}(items):\n    total = 0\n    for item in items:\n        total += item.{name}\n    return total\n\n"
+    text = f"@cached\ndef {name}(items):\n    total = 0\n"
+    text += f"    for item in items:\n        total += item.{name}\n    return total\n\n"
     return "".join(indent + line for line in text.splitlines(keepends=True))
 
 
+def method(name):
+    return python(name, "    ")
+
+
 def c(name):
-    return f"static int\n{name}(int count)\n{{\n\tif (!count)\n\t\tgoto out;\n\tadd_{name}(count);\nout:\n\treturn 0;\n}}\n\n"
+    body = f"\tif (!count)\n\t\tgoto out;\n\tadd_{name}(count);\nout:\n\treturn 0;\n"
+    return f"static int\n{name}(int count)\n{{\n{body}}}\n\n"
 
 
 def java(name):
-    return f"    @Override\n    public int {name}(int count) {{\n        check(count);\n        return {name} + count;\n    }}\n\n"
+    body = f"        check(count);\n        return {name} + count;\n"
+    return f"    @Override\n    public int {name}(int count) {{\n{body}    }}\n\n"
 
 
 def script(name):
@@ -43,7 +50,7 @@ def reordered(path, write, start="", end=""):
 
 FORM = {
     "python functions": reordered("a.py", python),
-    "python methods": reordered("a.py", lambda name: python(name, "    "), "class Shop:\n"),
+    "python methods": reordered("a.py", method, "class Shop:\n"),
     "c functions": reordered("a.c", c),
     "c++ functions in a namespace": reordered("a.cc", c, "namespace shop {\n", "}\n"),
     "java methods": reordered("A.java", java, "class A {\n", "}\n"),
@@ -75,6 +82,18 @@ FORM = {
         "a.ts",
         "import {y, x} from 'b'\nimport z from 'a'\n",
         'import z from "a";\nimport { x, y } from "b";\n',
+    ),
+    "marks of types": (
+        "a.ts",
+        "import {A, b} from 'a'\nimport {C} from 'c'\n",
+        "import {type A, b} from 'a'\nimport type {C} from 'c'\n",
+    ),
+    "typescript generics": ("a.ts", "type A<T, U = B<T>> = T | U\n", "type A<\n  T,\n  U = B<T>,\n> =\n  | T\n  | U\n"),
+    "rust generics": ("a.rs", "fn f<T>(a: A<B<T>>) {}\n", "fn f<T>(\n    a: A<\n        B<T>,\n    >,\n) {}\n"),
+    "a pattern in brackets": (
+        "a.py",
+        "match a:\n  case 1 | 2:\n    b()\n",
+        "match a:\n  case (\n    1 | 2\n  ):\n    b()\n",
     ),
     "python quotes": ("a.py", "x = {'a': u'it\\'s', 'b': 0XFF}\n", 'x = {"a": "it\'s", "b": 0xFF}\n'),
     "python brackets": (
@@ -186,8 +205,8 @@ LOGIC = {
     ),
     "a method of another class": (
         "a.py",
-        f"class A:\n    a = 1\n{python('net', '    ')}class B:\n    b = 1\n{python('tax', '    ')}{python('fee', '    ')}",
-        f"class A:\n    a = 1\nclass B:\n    b = 1\n{python('tax', '    ')}{python('fee', '    ')}{python('net', '    ')}",
+        f"class A:\n    a = 1\n{method('net')}class B:\n    b = 1\n{method('tax')}{method('fee')}",
+        f"class A:\n    a = 1\nclass B:\n    b = 1\n{method('tax')}{method('fee')}{method('net')}",
         None,
     ),
     "under a directive": (
@@ -242,7 +261,7 @@ BETWEEN_FILES = [
     ({"a.c": c("net") + c("tax"), "b.c": c("fee")}, {"a.c": c("tax"), "b.c": c("fee") + c("net")}),
 ]
 EXACT = [
-    ("a.py", "a = 'x'\nb = f(1, 'y')\nc = 'z'\n", 'a = "x"\nb = f(\n    2,\n    "y",\n)\nc = "z"\n', ["2,"]),
+    ("a.py", "name = 'x'\nb = f(1, 'y')\nc = 'z'\n", 'name = "x"\nb = f(\n    2,\n    "y",\n)\nc = "z"\n', ["2,"]),
     ("a.py", PAY + CHARGE, PAY + "    if amount:\n" + CHARGE.replace("    ", "        "), ["if amount:"]),
     (
         "a.py",

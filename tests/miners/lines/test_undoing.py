@@ -52,18 +52,41 @@ LOST = {
     "only_passes_now.py": python(("raise OutsideFolder(name)", "pass")),
     "switched_off.py": python(('name.startswith("../")', "False")),
     "part_of_a_condition.py": story(UNGUARDED, CONDITION, ("name", "part"), (' or part == ".."', "")),
-    "condition_around_older_code.py": story(UNGUARDED, WRAPPED, ("folder", "root"), ("    if root is not None:\n    ", "")),
-    "caught_error.py": story(UNGUARDED, ("    name = normalise(name)\n", ATTEMPT), (ATTEMPT, "    name = normalise(name)\n")),
-    "cleaning.py": story(UNGUARDED, ("    target =", "    name = unquote(name)\n    target ="), ("name", "part"), ("    part = unquote(part)\n", "")),
+    "condition_around_older_code.py": story(
+        UNGUARDED, WRAPPED, ("folder", "root"), ("    if root is not None:\n    ", "")
+    ),
+    "caught_error.py": story(
+        UNGUARDED, ("    name = normalise(name)\n", ATTEMPT), (ATTEMPT, "    name = normalise(name)\n")
+    ),
+    "cleaning.py": story(
+        UNGUARDED,
+        ("    target =", "    name = unquote(name)\n    target ="),
+        ("name", "part"),
+        ("    part = unquote(part)\n", ""),
+    ),
     "guard.c": story(C, ("  if(size", C_GUARD + "  if(size"), ("from", "src"), (C_GUARD.replace("from", "src"), "")),
     "bound.c": story(C, ("size > 0", "size > 0 && size < LIMIT"), ("size", "len"), (" && len < LIMIT", "")),
-    "lock.go": story(GO, ("\ts.count++", GO_LOCK + "\ts.count++"), ("s.mu", "s.guard"), (GO_LOCK.replace("mu", "guard"), "")),
+    "lock.go": story(
+        GO, ("\ts.count++", GO_LOCK + "\ts.count++"), ("s.mu", "s.guard"), (GO_LOCK.replace("mu", "guard"), "")
+    ),
     "escaping.js": story(JS, ("write(name)", "write(escape(name))"), ("page", "out"), ("escape(name)", "name")),
     "optional.js": story(JS, ("profile.name", "profile?.name"), ("const", "let"), ("?.", ".")),
-    "Guard.java": story(JAVA, ("        int at", JAVA_GUARD + "        int at"), ("values", "all"), (JAVA_GUARD.replace("values", "all"), "")),
-    "guard.rb": story(RUBY, ("    name =", "    return unless node.receiver\n    name ="), ("node", "call"), ("    return unless call.receiver\n", "")),
-    "guard.rs": story(RUST, ("    let at", RUST_GUARD + "    let at"), ("queue", "ring"), (RUST_GUARD.replace("queue", "ring"), "")),
-}  # fmt: skip
+    "Guard.java": story(
+        JAVA,
+        ("        int at", JAVA_GUARD + "        int at"),
+        ("values", "all"),
+        (JAVA_GUARD.replace("values", "all"), ""),
+    ),
+    "guard.rb": story(
+        RUBY,
+        ("    name =", "    return unless node.receiver\n    name ="),
+        ("node", "call"),
+        ("    return unless call.receiver\n", ""),
+    ),
+    "guard.rs": story(
+        RUST, ("    let at", RUST_GUARD + "    let at"), ("queue", "ring"), (RUST_GUARD.replace("queue", "ring"), "")
+    ),
+}
 HELPER = "\n\ndef check_inside(path):\n" + CHECK.replace("name", "path")
 KEPT = {
     "renamed.py": python(("name", "part")),
@@ -74,11 +97,18 @@ KEPT = {
     "moved_up.py": python((GUARDED, UNGUARDED.replace("    if is_abs", CHECK + "    if is_abs"))),
     "moved_to_a_helper.py": python((GUARDED, GUARDED.replace(CHECK, "    check_inside(name)\n") + HELPER)),
     "left_to_a_library.py": python((CHECK, "    paths.require_inside(folder, name)\n")),
-    "joined_to_another.py": python((GUARDED, UNGUARDED.replace("(name):\n        ret", '(name) or name.startswith("../"):\n        ret'))),
+    "joined_to_another.py": python(
+        (GUARDED, UNGUARDED.replace("(name):\n        ret", '(name) or name.startswith("../"):\n        ret'))
+    ),
     "function_deleted.py": python((GUARDED[: GUARDED.index("def size")], "")),
     "older_check_deleted.py": python(("    if is_absolute(name):\n        return None\n", "")),
-    "log_line_deleted.py": story(UNGUARDED, ("    target =", "    log.debug(name)\n    target ="), ("name", "part"), ("    log.debug(part)\n", "")),
-}  # fmt: skip
+    "log_line_deleted.py": story(
+        UNGUARDED,
+        ("    target =", "    log.debug(name)\n    target ="),
+        ("name", "part"),
+        ("    log.debug(part)\n", ""),
+    ),
+}
 
 
 @pytest.fixture(scope="module")

@@ -5,9 +5,9 @@ from collections import defaultdict
 import numpy as np
 
 from bugrank.extractors.pairs import is_among, pair_keys
-from bugrank.miners.lines.ordering import shift_statements
-from bugrank.miners.lines.reformatting import TELLING_CHARACTERS
-from bugrank.miners.lines.replacements import Replacements
+from bugrank.miners.lines.ledger import TELLING_CHARACTERS
+from bugrank.miners.lines.matching.ordering import shift_statements
+from bugrank.miners.lines.matching.replacements import Replacements
 
 # A run of lines is a move if it has this many characters of code: a shorter one recurs by chance.
 _MOVED_CHARACTERS = {1: 200, 2: 60}

@@ -1,8 +1,6 @@
 """Which new lines are old ones in another form, in their place. Quick tests pick what is worth a closer look."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,32 +9,23 @@ from bugrank.extractors.form.styles import style_of
 from bugrank.extractors.kinds import Kind
 from bugrank.extractors.pairs import distinct, is_among, pair_keys
 from bugrank.extractors.versions import own_prefix, without_version_numbers
-from bugrank.miners.lines.ledger import column
-from bugrank.miners.lines.passages import Suspects, compare_passages
-from bugrank.miners.lines.replacements import Replacements
+from bugrank.miners.lines.ledger import TELLING_CHARACTERS
+from bugrank.miners.lines.matching.passages import Suspects, compare_passages
+from bugrank.miners.lines.matching.replacements import Replacements
 
-# With less code, a line is little more than a bracket.
-TELLING_CHARACTERS = 6
 _LINES_SEARCHED = 200
 _BREAK_BETWEEN_WORDS = re.compile(rb"(?<=\w)\n+(?=\w)")
 
 
-class Sources(NamedTuple):
-    """What the hunks do not tell about a version."""
-
-    path: Callable[[int], str]
-    texts: Callable[[list[int]], Iterator[tuple[bytes, bytes]]]  # for each version, its base's and its own
-
-
-def match_layout(hunks: Replacements, sources: Sources) -> None:
+def match_layout(hunks: Replacements) -> None:
     old, new = _equal_lines(hunks)
     hunks.link(old, new)
-    _match_stamps(hunks, sources)
+    _match_stamps(hunks)
     for hunk in np.flatnonzero(_may_be_form(hunks, np.arange(len(hunks.version)))).tolist():
         _match_rewrapped(hunks, hunk)
     suspects = _suspects(hunks, old, new)
     versions = distinct(hunks.version[suspects.of_form | suspects.of_depth]).tolist()
-    for version, texts in zip(versions, sources.texts(versions), strict=True):
+    for version, texts in zip(versions, hunks.texts(versions), strict=True):
         compare_passages(hunks, version, texts, suspects)
 
 
@@ -63,13 +52,13 @@ def _equal_lines(hunks: Replacements) -> tuple[np.ndarray, np.ndarray]:
     return removed[old], added[new]
 
 
-def _match_stamps(hunks: Replacements, sources: Sources) -> None:
+def _match_stamps(hunks: Replacements) -> None:
     """Link the stamps that bear the project's name, which only the file's path can show."""
     old_count, new_count = hunks.removed.sum_left(), hunks.added.sum_left()
-    is_declaration = column(hunks.ledger.lines.kind)[hunks.added.lines] == Kind.DECLARATION
+    is_declaration = hunks.lines.kind[hunks.added.lines] == Kind.DECLARATION
     possible = (old_count == new_count) & (hunks.added.sum_left(is_declaration) > 0) & hunks.has_text
     for hunk in np.flatnonzero(possible).tolist():
-        if prefix := own_prefix(sources.path(hunks.version[hunk])):
+        if prefix := own_prefix(hunks.versions[hunks.version[hunk]].path):
             old, new = (side.left_in(range(hunk, hunk + 1)) for side in (hunks.removed, hunks.added))
             before, after = (
                 without_version_numbers(code, prefix) for code in (hunks.old_code(old), hunks.new_code(new))
@@ -90,7 +79,7 @@ def _sums(hunks: Replacements, starts: np.ndarray, values: np.ndarray | None = N
 def _may_be_form(hunks: Replacements, starts: np.ndarray) -> np.ndarray:
     """Tell for each run of hunks whether it has code left, and the same gist on both sides."""
     old_count, new_count = _sums(hunks, starts)
-    old_gist, new_gist = _sums(hunks, starts, column(hunks.ledger.lines.gist))
+    old_gist, new_gist = _sums(hunks, starts, hunks.lines.gist)
     return (old_gist == new_gist) & (old_count + new_count > 0) & np.logical_and.reduceat(hunks.has_text, starts)
 
 
@@ -100,7 +89,7 @@ def _match_rewrapped(hunks: Replacements, hunk: int) -> None:
         return
     old, new = (side.of_hunks(range(hunk, hunk + 1)) for side in (hunks.removed, hunks.added))
     before, after = (b"\n".join(code) for code in (hunks.old_code(old), hunks.new_code(new)))
-    states = column(hunks.ledger.lines.open_after)[np.append(hunks.removed.lines[old], hunks.added.lines[new])]
+    states = hunks.lines.open_after[np.append(hunks.removed.lines[old], hunks.added.lines[new])]
     if b"#" in before or _unwrapped(before) != _unwrapped(after) or (states != CLOSED).any():
         return
     old, new = old[hunks.removed.length[old] > 0], new[hunks.added.length[new] > 0]
@@ -118,7 +107,7 @@ def _unwrapped(code: bytes) -> bytes:
 
 def _suspects(hunks: Replacements, old: np.ndarray, new: np.ndarray) -> Suspects:
     """`old` and `new` are the entries whose code is the same."""
-    lines, each_hunk = hunks.ledger.lines, np.arange(len(hunks.version))
+    lines, each_hunk = hunks.lines, np.arange(len(hunks.version))
     starts = np.flatnonzero(np.diff(hunks.version, prepend=-1))
     sizes = np.diff(starts, append=len(hunks.version))
     has_code = np.add(*_sums(hunks, each_hunk)) > 0
@@ -126,37 +115,35 @@ def _suspects(hunks: Replacements, old: np.ndarray, new: np.ndarray) -> Suspects
     of_form = _may_be_form(hunks, each_hunk) | (np.repeat(in_file, sizes) & has_code)
     # Lines that are only in another order are for moves.py to judge, unless they may be the names in an import.
     lists_imports = np.array([style_of(dialect).grammar not in ("", "c") for dialect in hunks.dialects])
-    for at in np.flatnonzero(in_file & np.equal(*_sums(hunks, starts, column(lines.key))) & ~lists_imports[starts]):
-        before, after = (
-            column(lines.key)[each[column(lines.length)[each] > 0]] for each in hunks.files(hunks.version[starts[at]])
-        )
+    for at in np.flatnonzero(in_file & np.equal(*_sums(hunks, starts, lines.key)) & ~lists_imports[starts]):
+        before, after = (lines.key[each[lines.length[each] > 0]] for each in hunks.files(hunks.version[starts[at]]))
         of_form[starts[at] : starts[at] + sizes[at]] &= np.array_equal(before, after)
     of_form |= lists_imports & _has_respelled_lines(hunks)
     # Imports that are split or joined name their module more or less often.
     old_imports, new_imports = (
-        side.sum_left(column(lines.kind)[side.lines] == Kind.IMPORT) for side in (hunks.removed, hunks.added)
+        side.sum_left(lines.kind[side.lines] == Kind.IMPORT) for side in (hunks.removed, hunks.added)
     )
-    is_regrouped = (old_imports * new_imports > 0) & (old_imports != new_imports)
-    of_form |= is_regrouped & np.array(
-        [dialect.family == "py" or dialect.parser == "rust" for dialect in hunks.dialects]
-    )
+    old_total, new_total = np.add.reduceat(old_imports, starts), np.add.reduceat(new_imports, starts)
+    may_be_regrouped = np.repeat((old_total * new_total > 0) & (old_total != new_total), sizes)
+    can_regroup = np.array([style_of(dialect).grammar in ("py", "js", "rs") for dialect in hunks.dialects])
+    of_form |= may_be_regrouped & can_regroup & (old_imports + new_imports > 0)
 
-    indent, hunk = column(lines.indent), hunks.added.hunk[new]
+    indent, hunk = lines.indent, hunks.added.hunk[new]
     has_meaning = np.array([dialect.layout in ("nesting", "columns") for dialect in hunks.dialects])
     is_indented = has_meaning[hunk] & (indent[hunks.removed.lines[old]] != indent[hunks.added.lines[new]])
     of_depth = np.bincount(hunk[is_indented], minlength=len(each_hunk)) > 0
     was_entry = np.full(len(hunks.added.lines), -1)
     was_entry[new[is_indented]] = old[is_indented]
     # A file that is new or gone has nothing to compare.
-    for version in distinct(hunks.version[of_form]).tolist():
-        if not all(map(len, hunks.files(version))):
-            of_form[hunks.of_version(version)] = False
+    old_size = np.array([len(hunks.versions[version].base) for version in hunks.version[starts].tolist()])
+    growth = np.add.reduceat(hunks.count - np.diff(hunks.removed.bounds), starts)
+    of_form &= np.repeat((old_size > 0) & (old_size + growth > 0), sizes)
     return Suspects(of_form, _without_new_blocks(hunks, of_depth), was_entry)
 
 
 def _has_respelled_lines(hunks: Replacements) -> np.ndarray:
     """Tell for each hunk whether one of its lines has the gist of a removed one, and yet other code."""
-    gist = column(hunks.ledger.lines.gist)
+    gist = hunks.lines.gist
     removed, added = (
         np.flatnonzero(side.is_left & (side.length >= TELLING_CHARACTERS)) for side in (hunks.removed, hunks.added)
     )

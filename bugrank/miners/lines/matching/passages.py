@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from bugrank.extractors.comments import CLOSED, IN_COMMENT
+from bugrank.extractors.comments import AFTER_HEAD, CLOSED, IN_COMMENT
 from bugrank.extractors.form.canonical import Comparison, canonical_tokens, compare_form
 from bugrank.extractors.kinds import Kind
 from bugrank.extractors.layout import same_indentation
-from bugrank.miners.lines.ledger import NONE, column
-from bugrank.miners.lines.replacements import Replacements
+from bugrank.miners.lines.ledger import NONE
+from bugrank.miners.lines.matching.replacements import Replacements
 
 # If one hunk in so many looks like a formatter's work, the file's other hunks may hold some too.
 _HUNKS_FOR_A_SUSPECT = 3
+_ROWS_SEARCHED = 40
+# No line inside brackets looks like this, unless it follows a comma or an opening bracket.
+_PYTHON_STATEMENT = re.compile(
+    rb"\s*(?:(?:return|raise|assert|try|with|while|del|pass|except|elif|finally|break|continue)\b"
+    rb"|(?:if|for|else)\b[^#\"']*:\s*$|[\w.]+ [-+|]?= )"
+)
 
 
 class Suspects(NamedTuple):
@@ -26,7 +33,7 @@ class Suspects(NamedTuple):
 
 
 class _Passage(NamedTuple):
-    """Some hunks with the rows around them, from the head of one definition to that of another."""
+    """Some hunks with the rows around them, from the start of one definition or statement to that of another."""
 
     hunks: range
     old_rows: range
@@ -40,7 +47,7 @@ def compare_passages(hunks: Replacements, version: int, texts: tuple[bytes, byte
     if any(len(rows) < len(lines) for rows, lines in zip(rows_of_text, files, strict=True)):
         return  # the clone lacks a version
     is_formatted = _HUNKS_FOR_A_SUSPECT * suspects.of_form[own].sum() >= len(own)
-    for passage in _passages(hunks, own, *files):
+    for passage in _passages(hunks, own, files[1], rows_of_text[1]):
         old, new = (side.left_in(passage.hunks) for side in (hunks.removed, hunks.added))
         of_form = suspects.of_form[passage.hunks].any() or (is_formatted and len(old) and len(new))
         of_depth = suspects.of_depth[passage.hunks].any() and not hunks.changes_blocks(passage.hunks)
@@ -60,15 +67,20 @@ def compare_passages(hunks: Replacements, version: int, texts: tuple[bytes, byte
             _shift(hunks, entries[np.isin(hunks.added.row[entries] - passage.new_rows.start, nested)], suspects)
 
 
-def _passages(hunks: Replacements, own: range, old: np.ndarray, new: np.ndarray) -> Iterator[_Passage]:
+def _passages(hunks: Replacements, own: range, new: np.ndarray, texts: list[bytes]) -> Iterator[_Passage]:
     """Cut a file at the heads that no hunk touches. A head is in the passages on both sides of it."""
-    lines = hunks.ledger.lines
-    kind, states = column(lines.kind)[new], np.append(CLOSED, column(lines.open_after)[new][:-1])
-    is_head = (
-        (kind == Kind.TYPE) | (kind == Kind.FUNCTION) | ((kind == Kind.SIGNATURE) & (column(lines.indent)[new] == 0))
-    )
+    lines = hunks.lines
+    kind, states = lines.kind[new], np.append(CLOSED, lines.open_after[new][:-1])
+    is_head = (kind == Kind.TYPE) | (kind == Kind.FUNCTION) | ((kind == Kind.SIGNATURE) & (lines.indent[new] == 0))
     is_head &= states < IN_COMMENT.start
-    is_head[hunks.added.row[hunks.added.of_hunks(own)]] = False
+    is_kept = np.ones(len(new), bool)
+    is_kept[hunks.added.row[hunks.added.of_hunks(own)]] = False
+    is_head &= is_kept
+    if hunks.dialects[own.start].layout == "nesting":
+        may_cut = is_kept & ((states == CLOSED) | (states == AFTER_HEAD))
+        is_head[list(_statements_beside(hunks, own, texts, may_cut.tolist()))] = True
+    for hunk in _unfinished(hunks, own):
+        is_head[hunks.position[hunk] : hunks.position[hunk + 1]] = False
     heads = np.flatnonzero(is_head)
     cuts = [0, *heads.tolist(), len(new) - 1]
     between = heads.searchsorted(hunks.position[own]).tolist()
@@ -81,6 +93,23 @@ def _passages(hunks: Replacements, own: range, old: np.ndarray, new: np.ndarray)
             stop + old_end - hunks.position[last] - hunks.count[last],
         )
         yield _Passage(range(first, last + 1), old_rows, range(start, stop))
+
+
+def _unfinished(hunks: Replacements, own: range) -> list[int]:
+    """In a file that is only reformatted, find the hunks after which git has paired a line with the wrong twin."""
+    balance = np.zeros(len(own), int)
+    for sign, side in ((-1, hunks.removed), (1, hunks.added)):
+        entries = side.of_hunks(own)
+        np.add.at(balance, side.hunk[entries] - own.start, sign * hunks.lines.gist[side.lines[entries]].astype(int))
+    return [] if balance.sum() else (own.start + np.flatnonzero(balance.cumsum())).tolist()
+
+
+def _statements_beside(hunks: Replacements, own: range, texts: list[bytes], may_cut: list[bool]) -> Iterator[int]:
+    """Find the nearest rows above and below each hunk that surely start a statement, so that less is compared."""
+    for position, count in zip(hunks.position[own].tolist(), hunks.count[own].tolist(), strict=True):
+        above, below = range(position - 1, -1, -1), range(position + count, len(may_cut))
+        for rows in (above[:_ROWS_SEARCHED], below[:_ROWS_SEARCHED]):
+            yield from islice((row for row in rows if may_cut[row] and _PYTHON_STATEMENT.match(texts[row])), 1)
 
 
 def _link_unchanged(hunks: Replacements, passage: _Passage, comparison: Comparison, base: np.ndarray) -> None:

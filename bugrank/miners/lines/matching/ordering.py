@@ -13,8 +13,8 @@ from bugrank.extractors.alignment import equal_pairs
 from bugrank.extractors.definitions import FILE, CodeLines, Definitions
 from bugrank.extractors.kinds import Kind
 from bugrank.extractors.pairs import pair_keys
-from bugrank.miners.lines.ledger import NONE, column
-from bugrank.miners.lines.replacements import Replacements, Side
+from bugrank.miners.lines.ledger import NONE
+from bugrank.miners.lines.matching.replacements import Replacements, Side
 
 _INDENT_OF_MEMBERS = 4
 
@@ -36,8 +36,8 @@ def shift_statements(hunks: Replacements, old: np.ndarray, new: np.ndarray) -> N
 
 def _may_hold_definitions(hunks: Replacements, moved: np.ndarray) -> np.ndarray:
     """Tell for each hunk whether its version got moved lines that may be more than the statements of a function."""
-    added, lines = hunks.added, hunks.ledger.lines
-    kind, indent = column(lines.kind)[added.lines], column(lines.indent)[added.lines]
+    added, lines = hunks.added, hunks.lines
+    kind, indent = lines.kind[added.lines], lines.indent[added.lines]
     has_methods = np.array([dialect.parser != "c" for dialect in hunks.dialects])[added.hunk]
     is_head = (kind == Kind.TYPE) | (kind == Kind.FUNCTION) | (kind == Kind.SIGNATURE)
     may_be_member = (kind == Kind.IMPORT) | (indent <= _INDENT_OF_MEMBERS)
@@ -52,12 +52,12 @@ class _File:
 
     def __init__(self, hunks: Replacements, version: int, side: Side, with_variables: bool) -> None:
         lines, own = hunks.files(version)[side is hunks.added], hunks.of_version(version)
-        table, entries, dialect = hunks.ledger.lines, side.of_hunks(own), hunks.dialects[own.start]
+        table, entries, dialect = hunks.lines, side.of_hunks(own), hunks.dialects[own.start]
         self.version, self.side, self._depth_is_code = version, side, dialect.layout in ("nesting", "columns")
-        self.rows = np.flatnonzero(column(table.length)[lines])
+        self.rows = np.flatnonzero(table.length[lines])
         self.lines = lines[self.rows]
         columns = (table.key, table.kind, table.indent, table.open_after)
-        code = CodeLines(*(column(values)[self.lines] for values in columns))
+        code = CodeLines(*(values[self.lines] for values in columns))
         self.definitions = Definitions(code, dialect, with_variables)
         entry = np.full(len(lines), NONE)
         entry[side.row[entries]] = entries
