@@ -1,39 +1,64 @@
 """From scores to the chance of a fix within the horizon."""
 
+from pathlib import Path
+
 import numpy as np
 
-from bugrank.common.settings import BUILT_IN_MODEL
+from bugrank.common.settings import BUILT_IN_MODEL, DEFAULT_TOP
+from bugrank.common.weights import read_weights
 from bugrank.extractors.days import DAY
 from bugrank.extractors.pairs import distinct
 from bugrank.extractors.timeline import Timeline
 from bugrank.learn.logistic import fit_logistic
 from bugrank.ranking.labels import BUGGY
 from bugrank.ranking.models import RiskModel
+from bugrank.ranking.pulled import sigmoid
 from bugrank.ranking.training import Samples
 
 RECENT_DATES = 3
 # Assumed where nothing is known: the share of units fixed in 180 days, and how many samples that belief is worth.
 USUAL_SHARE, USUAL_SHARE_WEIGHT = {"file": 0.15, "class": 0.07, "function": 0.03}, 5
 MIN_SLOPE = 0.05
-# The many quiet functions set the slope, and it is too steep for the few above this chance.
-_BEND_AT, _SLOPE_ABOVE_BEND = 0.25, 0.6
+# The many quiet units set the slope, and it is too steep for the few above a chance of 25%.
+_BEND = np.log(0.25 / 0.75)
+_SLOPE_ABOVE_BEND = 0.6  # for functions
+CORRECTION = Path(__file__).with_name("calibration.tsv")  # for files
 # No project is taken to be asleep after a shorter pause, nor after one that it has made in the years before.
 _USUAL_PAUSE, _PAUSES_WITHIN = 90 * DAY, 730 * DAY
 
 
 def probabilities(scores: np.ndarray, model: RiskModel, samples: Samples, horizon: int, level: str) -> np.ndarray:
+    logits = own_logits(scores, model, samples, horizon, level)
+    if not len(logits) or level == "class":
+        return sigmoid(logits)
+    if level == "function":
+        flattened = logits - (1 - _SLOPE_ABOVE_BEND) * np.maximum(logits - _BEND, 0)
+        return sigmoid(_with_mean(flattened, _recent_share(samples, horizon, USUAL_SHARE[level])))
+    weights = read_weights(CORRECTION)
+    return sigmoid(np.sum([weights[name] * values for name, values in correction_terms(logits).items()], axis=0))
+
+
+def own_logits(scores: np.ndarray, model: RiskModel, samples: Samples, horizon: int, level: str) -> np.ndarray:
     """The slope comes from the training samples; the mean is the buggy share at the newest finished dates."""
     slope = 1.0
     if model.name != BUILT_IN_MODEL:
         trained = model.scores(samples.features)[:, None]
         slope = max(MIN_SLOPE, float(fit_logistic(trained, samples.label, samples.weight, alpha=1e-4)[0][0]))
-    logits, mean = slope * scores, _recent_share(samples, horizon, USUAL_SHARE[level])
-    chances = _with_mean(logits, mean)
-    if level != "function" or not len(logits):
-        return chances
-    bounded = np.clip(chances, 1e-12, 1 - 1e-12)
-    above = np.log(bounded / (1 - bounded)) - np.log(_BEND_AT / (1 - _BEND_AT))
-    return _with_mean(logits - (1 - _SLOPE_ABOVE_BEND) * np.maximum(above, 0), mean)
+    return _with_mean(slope * scores, _recent_share(samples, horizon, USUAL_SHARE[level]))
+
+
+def correction_terms(logits: np.ndarray) -> dict[str, np.ndarray]:
+    """A model is too sure of the periods after those that it was fitted to. The weights of these terms correct that.
+
+    Its highest chances fall, and a project whose riskiest files stand unusually high or low drifts back to the middle.
+    """
+    ones = np.ones(len(logits))
+    return {
+        "logit": logits,
+        "above_bend": np.maximum(logits - _BEND, 0),
+        "level_of_top": ones * np.sort(logits)[-DEFAULT_TOP:].mean(),
+        "constant": ones,
+    }
 
 
 def wakefulness(timeline: Timeline) -> float:
@@ -54,11 +79,11 @@ def _recent_share(samples: Samples, horizon: int, usual_share: float) -> float:
 
 
 def _with_mean(logits: np.ndarray, mean: float) -> np.ndarray:
+    """Shift the logits so that their chances have this mean."""
     if not len(logits):
         return logits
     low, high = -40 - logits.max(), 40 - logits.min()
     for _ in range(50):
         middle = (low + high) / 2
-        chances = 0.5 + 0.5 * np.tanh((logits + middle) / 2)
-        low, high = (middle, high) if chances.mean() < mean else (low, middle)
-    return chances
+        low, high = (middle, high) if sigmoid(logits + middle).mean() < mean else (low, middle)
+    return logits + middle
