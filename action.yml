@@ -12,7 +12,7 @@ inputs:
     description: What blocks; changes for a risky change, or notes for one that undoes a fix. By default the config's, and otherwise changes
     default: ""
   comment:
-    description: true keeps the result in one comment on the pull request. It needs the permission to write to those
+    description: true keeps the result in one comment on the pull request; unless-quiet starts no comment where there is nothing to act on. Both need the permission to write to pull requests
     default: ""
   path:
     description: The checkout, or a folder inside it
@@ -112,8 +112,8 @@ runs:
         report="$RUNNER_TEMP/bugrank-report.md"
         : > "$report"
         case "$COMMENT" in
-          true | True | TRUE | false | False | FALSE | "") ;;
-          *) refuse "The input comment must be true or false." ;;
+          true | True | TRUE | unless-quiet | false | False | FALSE | "") ;;
+          *) refuse "The input comment must be true, unless-quiet or false." ;;
         esac
         if [ "$COMMAND" != scan ]; then add --from= "$FROM"; fi
         if [ "$COMMAND" = gate ] || [ "$COMMAND" = review ]; then
@@ -165,18 +165,21 @@ runs:
 
     - id: comment
       name: Keep one comment up to date
-      if: ${{ !cancelled() && inputs.comment == 'true' && github.event.pull_request && steps.bugrank.outputs.exit-code != '' }}
+      if: ${{ !cancelled() && (inputs.comment == 'true' || inputs.comment == 'unless-quiet') && github.event.pull_request && steps.bugrank.outputs.exit-code != '' }}
       uses: actions/github-script@v8
       env:
         REPORT: ${{ runner.temp }}/bugrank-report.md
         COMMAND: ${{ inputs.command }}
+        COMMENT: ${{ inputs.comment }}
         REPO: ${{ inputs.path }}
       with:
         script: |
-          const { REPORT, COMMAND, REPO } = process.env;
+          const { REPORT, COMMAND, COMMENT, REPO } = process.env;
           const marker = `<!-- bugrank ${Buffer.from(`${COMMAND} ${REPO}`).toString("hex")} -->`;
           // An old result must not stand for a commit that could not be judged.
           let report = require("fs").readFileSync(REPORT, "utf8") || "bugrank could not judge this commit. The job's log says why.";
+          // A quiet report is one line. It still replaces an earlier comment, which would be out of date.
+          const isLeftOut = COMMENT === "unless-quiet" && /^\*\*bugrank .*\n?$/.test(report);
           const room = 65000;
           if (report.length > room) {
             report = `${report.slice(0, report.lastIndexOf("\n", room))}\n\n_Cut short: the job summary has the rest._`;
@@ -187,7 +190,7 @@ runs:
             const comments = await github.paginate(github.rest.issues.listComments, { ...pull, per_page: 100 });
             const own = comments.find((comment) => comment.user?.type === "Bot" && comment.body?.startsWith(marker));
             if (own) await github.rest.issues.updateComment({ ...context.repo, comment_id: own.id, body });
-            else await github.rest.issues.createComment({ ...pull, body });
+            else if (!isLeftOut) await github.rest.issues.createComment({ ...pull, body });
           } catch (error) {
             // A comment must not change the verdict.
             const cause = error.status === 403 ? "A fork's token cannot write one, and any other needs `pull-requests: write`" : error.message;

@@ -61,8 +61,8 @@ from bugrank.reports import (
     review,
     scan,
 )
+from bugrank.reports.change_sentences import links_of
 from bugrank.reports.links import Links
-from bugrank.reports.review_sentences import links_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -115,7 +115,7 @@ class GateResult(Result[GateDocument]):
         return self.passed
 
     def _links(self, site: Site) -> Links:
-        return gate.links_of(self.document, site)
+        return links_of(self.document, site)
 
 
 class ReviewResult(Result[ReviewDocument]):

@@ -13,6 +13,7 @@ from bugrank.study.idle_options import idle_globs
 from bugrank.study.study import Study, open_study
 
 Flags = Mapping[str, Any]
+_WITH_DIFFS = ("review", "gate")  # their pages show code, which no other format may hold
 _SHARED = {"repo", "rev", "no_cache", "format", "output", "quiet", *StudyOptions.__annotations__}
 
 
@@ -22,7 +23,8 @@ def run(command: str, flags: Flags, build: Callable[..., AnyDocument], report: R
         # The gate goes by the config at its base, and only warns of a mistake in today's.
         config = study.lenient_config if command == "gate" else study.config
         format = config.get(f"{command}.format", flags["format"])
-        document = build(study, **own_flags(flags))
+        for_page = {"diffs": True} if format == "html" and command in _WITH_DIFFS else {}
+        document = build(study, **own_flags(flags), **for_page)
         site = site_for(study, format) if isinstance(report, PageReport) else None
     publish(report, document, format, flags["output"], flags["quiet"], site)
     return document

@@ -6,15 +6,26 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
+from bugrank.changes import excerpts
 from bugrank.changes.base import find_base
 from bugrank.changes.judgement import Judgement, judging
 from bugrank.changes.place_rows import place_rows
 from bugrank.changes.uncommitted import uncommitted_work, work_on
+from bugrank.changes.undone_fixes import undone_at_revision
 from bugrank.common.errors import BugrankError
 from bugrank.common.shell import shell_word
 from bugrank.common.wording import valid_text
 from bugrank.coverage.lines import Coverage
-from bugrank.documents.gate import BlockingChange, ChangeRow, ClearedChange, GateDocument, GateFindings, ReplayDocument
+from bugrank.documents.gate import (
+    BlockingChange,
+    ChangeRow,
+    ClearedChange,
+    GateDocument,
+    GateFindings,
+    ReplayDocument,
+    RiskyChange,
+)
+from bugrank.documents.notes import Note
 from bugrank.gating import signoffs
 from bugrank.gating.covering import coverage_of
 from bugrank.gating.missing_fixes import MissingFixes, missing_fixes
@@ -43,14 +54,20 @@ def gate_document(
     coverage: Sequence[Path] = (),
     min_coverage: float | None = None,
     advisory: bool | None = None,
+    diffs: bool = False,
 ) -> GateDocument:
-    """Rule on the changes since `base`, or on uncommitted work, by the config at the base."""
+    """Rule on the changes since `base`, or on uncommitted work, by the config at the base.
+
+    `diffs` adds the code that the page shows.
+    """
     if min_coverage is not None and not coverage:
         raise BugrankError("--min-coverage has no report to judge. Name one with --coverage FILE.")
     study, start = find_base(study, base, tags, staged, worktree, pushed)
     chosen = chosen_policy(study.config, policy, top=top, percentile=percentile, min_coverage=min_coverage)
     with judging(study, start) as judgement:
         found = _no_findings(judgement) if judgement.has_no_work else _findings(judgement, chosen, upstream, coverage)
+        if diffs and not judgement.has_no_work:
+            found["excerpts"] = excerpts.excerpts(judgement, _code_to_show(judgement, found))
         return {
             **(head_without_history(study) if judgement.has_no_work else head(study)),
             "policy": chosen.name,
@@ -77,6 +94,8 @@ def _no_findings(judgement: Judgement) -> GateFindings:
         "notes": [],
         "blocking": [],
         "cleared": [],
+        "beyond_top": [],
+        "fix_notes": [],
         "warnings": [*judgement.study.warnings, *judgement.warnings()],
     }
 
@@ -109,8 +128,45 @@ def _findings(judgement: Judgement, policy: Policy, upstream: str | None, covera
         "notes": judgement.unjudged,
         "blocking": blocking,
         "cleared": cleared,
+        "beyond_top": _beyond_top(judgement, policy, {row["sha"] for row in (*blocking, *cleared)}),
+        "fix_notes": _fix_notes(judgement, policy, missing),
         "warnings": all_warnings(study, warnings),
     }
+
+
+def _beyond_top(judgement: Judgement, policy: Policy, listed: set[str]) -> list[RiskyChange]:
+    """List the risky changes that were never in question. Under the notes policy, no chance counts."""
+    changes = judgement.changes if policy.name == "changes" else []
+    ranked = enumerate((changes[at] for at in riskiest_first([change.judged for change in changes])), 1)
+    return [
+        RiskyChange(
+            sha=change.span.sha,
+            subject=change.span.subject,
+            rank=rank,
+            probability=change.judged["probability"],
+            percentile=change.judged["percentile"],
+        )
+        for rank, change in ranked
+        if is_risky(change.judged, policy) and change.span.sha not in listed
+    ]
+
+
+def _fix_notes(judgement: Judgement, policy: Policy, missing: MissingFixes) -> list[Note]:
+    """Name the missing and undone fixes that have no ruling. Under the notes policy, every undone fix has one."""
+    undone = undone_at_revision(judgement) if policy.name == "changes" else []
+    return [*(each.note for each in missing.fixes if each.ruling is None), *(each.note for each in undone)]
+
+
+def _code_to_show(judgement: Judgement, found: GateFindings) -> list[excerpts.Wanted]:
+    wanted = []
+    changes = {change.span.sha: change for change in judgement.changes}
+    for row in found["blocking"]:
+        if row["kind"] == "change":
+            change = changes[row["sha"]]
+            wanted += excerpts.of_places(judgement, judgement.places(change)[:_PLACES_SHOWN], [change])
+        else:
+            wanted.append(excerpts.Wanted(row["path"], row["line"], row["end_line"]))
+    return [*wanted, *excerpts.of_notes(found["fix_notes"])]
 
 
 def replay_document(
@@ -214,7 +270,7 @@ def _todo(judgement: Judgement, ruled: Ruled) -> str:
         todo = "Add tests that run the changed lines, or read the change and sign it off."
     else:
         todo = "Read the change and sign it off, or show with --coverage that tests run it."
-    return f"{todo} Then stage {signoffs.FILE}." if judgement.base.scope == "staged" else todo
+    return todo
 
 
 def _warnings(judgement: Judgement, uncommitted: list[str], blocks: bool) -> list[str]:
@@ -222,7 +278,7 @@ def _warnings(judgement: Judgement, uncommitted: list[str], blocks: bool) -> lis
     if judgement.whole.edits and not judgement.changes and not judgement.unjudged:
         warnings.append(
             f"no product code has changed since {valid_text(judgement.base.name)}, so there was nothing to check. "
-            "Comments, layout, moves and version numbers do not count."
+            "Comments, formatting, moved definitions and the project's version do not count."
         )
     if uncommitted:
         warnings.append(f"{work_on(uncommitted)} was not judged. Commit it, or judge it with --worktree.")

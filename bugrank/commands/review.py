@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bugrank.changes import excerpts
 from bugrank.changes.base import Base, find_base
 from bugrank.changes.chain_rows import chain_notes
 from bugrank.changes.judgement import Change, Judgement, judging, size_of
@@ -36,6 +37,7 @@ from bugrank.documents.review import (
 from bugrank.gating.covering import coverage_of
 from bugrank.gating.missing_fixes import RuledFix, missing_fixes
 from bugrank.gating.policy import Ruling, chosen_policy, riskiest_first
+from bugrank.gating.printed_commands import accept_command, flags_for
 from bugrank.gating.verdict import rule_on
 from bugrank.gating.whole_clone import require_changed_files
 from bugrank.miners.history.companions import Companions
@@ -62,15 +64,16 @@ def review_document(
     budget: int | None = None,
     all_places: bool = False,
     coverage: Sequence[Path] = (),
+    diffs: bool = False,
 ) -> ReviewDocument:
-    """Judge the changes since `base`, or `only` one of its landings."""
+    """Judge the changes since `base`, or `only` one of its landings. `diffs` adds the code that the page shows."""
     budget = study.config.limit("review.budget", budget, all_places, DEFAULT_BUDGET)
     study, start = find_base(study, base, tags, staged, worktree)
     with judging(study, start) as judgement:
         if judgement.has_no_work and only is None:
             return _document_of_no_work(judgement, budget)
         require_changed_files(judgement)
-        return _document(judgement, only, upstream, budget, coverage_of(judgement, coverage))
+        return _document(judgement, only, upstream, budget, coverage_of(judgement, coverage), diffs)
 
 
 def _document_of_no_work(judgement: Judgement, budget: int | None) -> ReviewDocument:
@@ -112,7 +115,7 @@ def _subject(study: Study, base: Base) -> ReviewSubject:
 
 
 def _document(
-    gated: Judgement, only: str | None, upstream: str | None, budget: int | None, report: Coverage | None
+    gated: Judgement, only: str | None, upstream: str | None, budget: int | None, report: Coverage | None, diffs: bool
 ) -> ReviewDocument:
     judgement = gated if only is None else gated.by_landing()
     study, base = judgement.study, judgement.base
@@ -158,7 +161,7 @@ def _document(
     judged, size = _of_release(judgement, left) if is_release else _of_one(changes)
     # Everybody is an author of a release.
     own = [] if is_release else [sha for change in changes for sha in change.span.commits]
-    return {
+    document: ReviewDocument = {
         **head(study),
         **_subject(study, base),
         **judged,
@@ -170,7 +173,7 @@ def _document(
         "gate_passes": False if is_blocked else None if unruled or unseen else True,
         "budget": budget,
         "model": judge.model.summary,
-        "changes": _change_rows(judgement, changes, commits, rulings),
+        "changes": _change_rows(judgement, gated, changes, commits, rulings),
         "commits": commits,
         "places": [
             ReviewedPlace(**row, commits=judgement.remains.writers(place))
@@ -185,6 +188,10 @@ def _document(
             study, [*judgement.warnings(), *left_out, *unruled, *unseen, *(report.warnings if report else ())]
         ),
     }
+    if diffs:
+        wanted = [*excerpts.of_notes(shown_notes), *excerpts.of_places(judgement, listed, changes)]
+        document["excerpts"] = excerpts.excerpts(judgement, wanted)
+    return document
 
 
 def _rulings(judgement: Judgement, coverage: Coverage | None) -> tuple[dict[str, Ruling], list[str]]:
@@ -245,21 +252,27 @@ def _commit_rows(judgement: Judgement, changes: list[Change]) -> list[ReviewedCo
 
 
 def _change_rows(
-    judgement: Judgement, changes: list[Change], commits: list[ReviewedCommit], rulings: dict[str, Ruling]
+    judgement: Judgement,
+    gated: Judgement,
+    changes: list[Change],
+    commits: list[ReviewedCommit],
+    rulings: dict[str, Ruling],
 ) -> list[ReviewedChange]:
     rank_of = {commit["sha"]: rank for rank, commit in enumerate(commits)}
     rows = []
     for change in changes:
         span, ruling = change.span, rulings.get(change.span.sha)
         cleared_by = "gone" if judgement.remains.is_gone(span.sha) else None
+        blocks = ruling is not None and ruling.cleared_by is None
         rows.append(
             ReviewedChange(
                 sha=span.sha,
                 subject=span.subject,
                 **change.judged,
                 commits=sorted((sha for sha in span.commits if sha in rank_of), key=rank_of.__getitem__),
-                blocks=ruling is not None and ruling.cleared_by is None,
+                blocks=blocks,
                 cleared_by=ruling.cleared_by if ruling else cleared_by,
+                accept_command=accept_command(gated.study, flags_for(gated, span)) if blocks else None,
             )
         )
     return [rows[at] for at in riskiest_first(rows)]

@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from bugrank.documents import Head, StudyDocument
+from bugrank.documents.excerpts import WithExcerpts
 from bugrank.documents.notes import Note
 from bugrank.documents.review import Judged, PlaceRow, Scope
 
@@ -40,15 +41,25 @@ class ClearedChange(ChangeRow):
     by: str
 
 
-class GateFindings(TypedDict):
+class RiskyChange(TypedDict):
+    sha: str
+    subject: str | None
+    rank: int  # by chance, among all the changes
+    probability: float
+    percentile: float
+
+
+class GateFindings(WithExcerpts):
     changed: int  # changes to code: a release's landings, or else at most one
-    risky: int  # changes at the percentile or above; only the first k are in the lists
+    risky: int  # changes at the percentile or above; only the first k can block
     riskiest: Judged | None
     unread: list[str]  # changed product files that could not be judged
     uncommitted: int  # product files and tests whose uncommitted changes were not judged
     notes: list[Note]  # the one on changed files that are no product code, if there are any
     blocking: list[BlockingChange]
     cleared: list[ClearedChange]
+    beyond_top: list[RiskyChange]  # the risky changes after the first k
+    fix_notes: list[Note]  # on the missing and the undone fixes that do not block
     warnings: list[str]
 
 

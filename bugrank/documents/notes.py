@@ -46,6 +46,8 @@ NOTE_KINDS = {
         "Read their changes yourself. If they are product code, list them under `include` in the config.",
     ),
 }
+# These are about one line. The other kinds are about a file.
+NOTES_ON_FIXES = ("missing_fix", "undoes_fix", "fix_chain")
 
 
 class UndoneTest(FixTest):

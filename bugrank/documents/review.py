@@ -4,6 +4,7 @@ from typing import Literal, TypedDict
 
 from bugrank.documents import StudyDocument
 from bugrank.documents.backtest import ModelSummary
+from bugrank.documents.excerpts import WithExcerpts
 from bugrank.documents.notes import Note
 
 Scope = Literal["branch", "release", "change", "staged", "worktree"]
@@ -28,6 +29,7 @@ class ReviewedChange(Judged):
     commits: list[str]  # those that changed code, riskiest first
     blocks: bool  # whether the gate, as the config sets it, would fail on it
     cleared_by: str | None  # what keeps it from blocking; "gone" also where it is not risky
+    accept_command: str | None  # signs it off, if it blocks
 
 
 class PlaceRow(TypedDict):
@@ -98,7 +100,7 @@ class ReviewSubject(TypedDict):
     horizon_days: int
 
 
-class ReviewDocument(StudyDocument, ReviewSubject, Judged):
+class ReviewDocument(StudyDocument, ReviewSubject, Judged, WithExcerpts):
     compared: int  # how many past changes the percentile is of; 0 if other repositories' stand in
     expected_bugs: float | None  # of a release: how many of its changes will need a fix
     size: ReadingSize

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bugrank.common.weights import read_weights
-from bugrank.common.wording import count
+from bugrank.common.wording import count, shortened
+from bugrank.miners.history.file_past import dated_commit
 from bugrank.miners.lines.changes import ChangedCode
 from bugrank.miners.lines.ledger import LEAST_REPEATS, NONE
 
@@ -19,6 +20,7 @@ WEIGHTS = Path(__file__).with_name("line_weights.tsv")
 # Finding one's way at a new place takes about as long as reading this many lines.
 CONTEXT_LINES = 6
 _LONGEST_PLACE = 24
+_LONGEST_SUBJECT = 72
 
 
 class Spot(NamedTuple):
@@ -175,7 +177,7 @@ def _reasons(code: ChangedCode, spots: list[Spot]) -> list[str]:
     if conditions := int(authorship.lines.has_condition[lines].sum()):
         reasons.append(count(conditions, "condition"))
     if len(of_fixes := replaced[code.written_by_fix(replaced, code.added_by[added])]):
-        reasons.append(
-            f"rewrites code of the fix {history.sha(history.marking_fix_of[authorship.authors(of_fixes).max()])[:10]}"
-        )
+        fix = dated_commit(history, int(history.marking_fix_of[authorship.authors(of_fixes).max()]))
+        subject = shortened(fix["subject"], _LONGEST_SUBJECT)
+        reasons.append(f"rewrites code of the fix {fix['sha'][:10]} of {fix['landed'][:10]} ({subject})")
     return reasons

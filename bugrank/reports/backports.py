@@ -124,7 +124,7 @@ def _html(document: BackportsDocument, site: Site) -> str:
     from bugrank.reports.formats import html
 
     links = Links(site, document["revision"])
-    return html.render("backports.html", links=links, styles=["review.css"], document=document, say=say, titles=_TITLES)
+    return html.render("backports.html", links=links, styles=["lists.css"], document=document, say=say, titles=_TITLES)
 
 
 def view(document: BackportsDocument) -> View:

@@ -1,9 +1,10 @@
-"""A review in Markdown, as a comment on a pull request: the answer and the first places, with the rest folded away."""
+"""A review in Markdown, as a comment on a pull request: the verdict and the facts, with the rest folded away."""
 
-from bugrank.common.wording import count, percent, without_parameters
-from bugrank.documents.notes import Note
+from bugrank.common.wording import count, percent
 from bugrank.documents.review import PlaceRow, ReviewDocument
 from bugrank.documents.site import Site
+from bugrank.reports import change_parts as parts
+from bugrank.reports import change_sentences as common
 from bugrank.reports import review_sentences as say
 from bugrank.reports.formats import markdown
 from bugrank.reports.formats.markdown import code, prose
@@ -11,20 +12,37 @@ from bugrank.reports.links import Links
 
 _PLACES_OPEN = 5
 # GitHub refuses a comment of more than 65,536 characters.
-_MOST_PLACES, _MOST_NOTES, _MOST_COMMITS = 60, 10, 3
+_MOST_PLACES, _MOST_COMMITS = 60, 3
 
 
 def comment(review: ReviewDocument, site: Site) -> str:
-    links = say.links_of(review, site)
-    blocks = []
+    links = common.links_of(review, site)
+    # --all asks for every place, however quiet the change is.
+    if say.is_quiet(review) and review["budget"] is not None:
+        return parts.one_line_comment("review", _in_one_line(review, links), review["warnings"])
+    blocks = [code(command)] if (command := say.sign_off_command(review)) else []
+    blocks += [*parts.facts_in_markdown(review["notes"], links), *_odds(review), *_changes(review, links)]
+    blocks += [*_reading(review, links), *_repeated_edits(review, links)]
+    blocks += parts.notes_in_markdown("Notes", common.other_notes(review["notes"]), links)
+    blocks += _helpers(review, links)
     if say.has_code(review):
-        blocks.append("\n".join(f"- {prose(reason)}" for reason in review["reasons"]))
-    blocks += [*_notes(review, links), *_changes(review, links), *_reading(review, links), *_helpers(review, links)]
-    if say.has_code(review):
-        blocks.append(f"**Track record:** {prose(say.track_record(review))}")
+        blocks.append(markdown.folded("Track record in this repository", prose(say.track_record(review))))
     blocks.append(f"{prose(say.what_was_reviewed(review))}: {_way_to_diff(review, links)}")
-    title = f"bugrank review: {prose(say.verdict(review))}"
-    return markdown.render(title, links, " ".join(say.headline(review)), review["warnings"], blocks)
+    title = f"bugrank review: {say.verdict(review)}"
+    return markdown.render(title, links, " ".join(say.next_steps(review)), review["warnings"], blocks)
+
+
+def _in_one_line(review: ReviewDocument, links: Links) -> str:
+    if not say.has_code(review):
+        return f"{say.verdict(review)}."
+    start = f" Start reading at {parts.place_in_markdown(review['places'][0], links)}." if review["places"] else ""
+    repeated = [f"{edit['text']}." for edit in review["repeated_edits"][:1]]
+    return prose(" ".join([f"{say.verdict(review)}.", say.odds(review)[0], *repeated])) + start
+
+
+def _odds(review: ReviewDocument) -> list[str]:
+    reasons = "\n".join(f"- {prose(reason)}" for reason in review["reasons"])
+    return [prose(" ".join(say.odds(review))), *([reasons] if say.has_code(review) else [])]
 
 
 def _way_to_diff(review: ReviewDocument, links: Links) -> str:
@@ -33,18 +51,6 @@ def _way_to_diff(review: ReviewDocument, links: Links) -> str:
     return code(
         links.diff_command(review["base"], [review["folder"]] if review["folder"] else [], say.last_commit(review))
     )
-
-
-def _notes(review: ReviewDocument, links: Links) -> list[str]:
-    items = [f"- {_note(note, links)}" for note in review["notes"][:_MOST_NOTES]]
-    if (more := len(review["notes"]) - _MOST_NOTES) > 0:
-        items.append(f"- and {more:,} more, which the HTML and the JSON list")
-    return ["### Notes", "\n".join(items)] if items else []
-
-
-def _note(note: Note, links: Links) -> str:
-    address = links.file(note["path"], note["line"]) if note["line"] else None
-    return f"{markdown.link(say.note_location(note), address)}: {markdown.reason(links, note['text'])}"
 
 
 def _changes(review: ReviewDocument, links: Links) -> list[str]:
@@ -72,13 +78,19 @@ def _reading(review: ReviewDocument, links: Links) -> list[str]:
     return [*blocks, *map(prose, say.after_reading(review))]
 
 
+def _repeated_edits(review: ReviewDocument, links: Links) -> list[str]:
+    items = []
+    for edit in review["repeated_edits"]:
+        example = markdown.link(f"{edit['path']}:{edit['line']}", links.file(edit["path"], edit["line"]))
+        items.append(f"- {prose(edit['text'])}, such as {example}")
+    return [f"### {say.REPEATED_EDITS}", "\n".join(items)] if items else []
+
+
 def _place(place: PlaceRow, links: Links) -> str:
-    where = markdown.link(say.location(place), links.file(place["path"], place["line"], place["end_line"]))
-    name = f"**{code(without_parameters(place['name']))}** in " if place["name"] else ""
     facts = [markdown.reason(links, reason) for reason in place["reasons"]]
-    if untested := say.never_ran(place):
+    if untested := common.never_ran(place):
         facts.insert(0, f"**{untested}**")
-    return f"{place['rank']}. {name}{where}: {'; '.join(facts)}"
+    return f"{place['rank']}. {parts.place_in_markdown(place, links)}: {'; '.join(facts)}"
 
 
 def _helpers(review: ReviewDocument, links: Links) -> list[str]:

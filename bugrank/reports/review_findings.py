@@ -3,7 +3,7 @@
 from bugrank.common.wording import one_line
 from bugrank.documents.notes import NOTE_KINDS, Note
 from bugrank.documents.review import PlaceRow, ReviewDocument
-from bugrank.reports import review_sentences as say
+from bugrank.reports.change_sentences import never_ran
 from bugrank.reports.formats.findings import Finding, Findings, Rule, Severity, told_apart
 from bugrank.reports.sentences import joined
 
@@ -30,7 +30,7 @@ def findings(review: ReviewDocument) -> Findings:
 
 def _of_place(review: ReviewDocument, place: PlaceRow) -> Finding:
     name = f"{place['name']}: " if place["name"] else ""
-    facts = filter(None, [say.never_ran(place), *place["reasons"]])
+    facts = filter(None, [never_ran(place), *place["reasons"]])
     message = joined([f"Place {place['rank']:,} of {review['size']['places']:,} to read", name + "; ".join(facts)])
     severity: Severity = "warning" if place["never_ran"] else "note"
     properties = {"rank": place["rank"], "never_ran": place["never_ran"]}

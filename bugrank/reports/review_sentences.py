@@ -1,25 +1,17 @@
 """What a review says, in every format."""
 
-from collections.abc import Sequence
-from itertools import groupby
-
-from bugrank.common.wording import count, line_span, percent
-from bugrank.documents.notes import Note
-from bugrank.documents.review import PlaceRow, ReviewDocument, ReviewedChange, ReviewedCommit
-from bugrank.documents.site import Site
-from bugrank.reports.links import SHORT_ID, Links, UncommittedLinks
+from bugrank.common.wording import count, percent
+from bugrank.documents.review import ReviewDocument, ReviewedChange, ReviewedCommit
+from bugrank.gating.policy import Policy
+from bugrank.reports import change_sentences as common
+from bugrank.reports.links import SHORT_ID
 from bugrank.reports.sentences import RANDOM
 
-NO_CODE = "Comments, layout, moves, version numbers, tests and docs do not count."
+NO_CODE = "Comments, formatting, moved definitions, the project's version, tests and docs do not count."
+REPEATED_EDITS = "Repeated edits, which count once"
 _RISKIEST_CHANGES = 5
 # With fewer, luck alone moves the hits of a tenth of the changes by half or more.
 _ENOUGH_BUGS = 30
-
-
-def links_of(review: ReviewDocument, site: Site) -> Links:
-    if review["scope"] in ("staged", "worktree"):
-        return UncommittedLinks(site, review["revision"], staged=review["scope"] == "staged")
-    return Links(site, review["revision"])
 
 
 def last_commit(review: ReviewDocument) -> str:
@@ -42,43 +34,96 @@ def what_was_reviewed(review: ReviewDocument) -> str:
     return f"{revision} {'since' if review['scope'] == 'release' else 'against'} {named}{inside}"
 
 
+def gate_passes(review: ReviewDocument) -> bool | None:
+    """The review of one landing answers for that landing, whatever else its release holds."""
+    if review["scope"] == "change" and review["gate_passes"] is not None:
+        return not _blocking(review)
+    return review["gate_passes"]
+
+
+def _blocking(review: ReviewDocument) -> list[ReviewedChange]:
+    return [change for change in review["changes"] if change["blocks"]]
+
+
+def _notes_of(review: ReviewDocument, kind: str) -> int:
+    return sum(note["kind"] == kind for note in review["notes"])
+
+
+def is_quiet(review: ReviewDocument) -> bool:
+    """Tell whether a change has nothing to act on: it passes, it is not risky, and there is no note on it."""
+    untested = any(place["never_ran"] for place in review["places"])
+    to_say = review["notes"] or review["unread"] or review["uncommitted"] or untested
+    is_risky = review["percentile"] >= Policy.percentile or any(map(standing, review["changes"]))
+    return review["scope"] != "release" and bool(gate_passes(review)) and not (to_say or is_risky)
+
+
 def verdict(review: ReviewDocument) -> str:
-    """Give the answer in a few words, for a title."""
-    if not has_code(review):
-        return "could not be judged" if review["unread"] else "no product code changed"
-    if expected := _bugs_to_expect(review):
-        return f"expect about {count(expected, 'change')} to need a fix"
-    return f"{percent(review['probability'])} chance of needing a fix"
+    """Say what the gate would make of it, and name any missing or undone fix. It has no capital and no full stop."""
+    facts = []
+    if missing := _notes_of(review, "missing_fix"):
+        facts.append(f"the branch lacks {count(missing, 'upstream fix')}")
+    if undone := _notes_of(review, "undoes_fix"):
+        facts.append(f"{count(undone, 'earlier fix is', 'earlier fixes are')} undone")
+    passes = gate_passes(review)
+    if blocking := len(_blocking(review)):
+        is_release = review["scope"] == "release"
+        needs = count(blocking, "change needs", "changes need") if is_release else "this change needs"
+        facts.append(f"{needs} a sign-off")
+    elif not has_code(review) and not review["unread"] and not facts and passes:
+        return "the gate would pass, as no product code changed"
+    said = ", and ".join(facts)
+    if passes is None:
+        return f"{said}, and the gate's verdict is not known" if said else "the gate's verdict is not known"
+    if passes:
+        return f"the gate would pass, but {said}" if said else "the gate would pass"
+    return f"the gate would fail: {said}"
 
 
-def headline(review: ReviewDocument) -> list[str]:
-    """Give the answer, then how it compares, and what it leaves out."""
-    return [*_answer(review), *(["Uncommitted work was not judged."] if review["uncommitted"] else [])]
+def opening(review: ReviewDocument) -> str:
+    """Give the verdict as the start of a sentence."""
+    return f"{(said := verdict(review))[0].upper()}{said[1:]}"
 
 
-def _answer(review: ReviewDocument) -> list[str]:
+def next_steps(review: ReviewDocument) -> list[str]:
+    """Say what to do. Words in backticks are to be typed as they stand."""
+    steps = []
+    if _notes_of(review, "missing_fix"):
+        steps.append("Cherry-pick each missing fix, or decline it with `bugrank accept --fix`.")
+    if _notes_of(review, "undoes_fix"):
+        steps.append("Put each undone fix back, or check that its bug does not return.")
+    if sign_off_command(review):
+        steps += ["Read the change, and sign it off with the command below.", common.how_to_sign_off(review)]
+    elif _blocking(review):
+        steps.append("Read each change that blocks, and sign it off. `bugrank gate` prints the commands.")
+    elif review["places"] and not steps:
+        steps.append(f"Read the places below{', and run the tests' if review['tests'] else ''}.")
+    return steps
+
+
+def sign_off_command(review: ReviewDocument) -> str | None:
+    blocking = _blocking(review)
+    return blocking[0]["accept_command"] if blocking and review["scope"] != "release" else None
+
+
+def odds(review: ReviewDocument) -> list[str]:
+    """Give the chance, then how it compares, and what it leaves out."""
+    return [*_chance(review), *([common.UNCOMMITTED_NOT_JUDGED] if review["uncommitted"] else [])]
+
+
+def _chance(review: ReviewDocument) -> list[str]:
     if not has_code(review):
         if review["unread"]:
-            unread = count(len(review["unread"]), "changed file")
-            return [f"{unread} could not be judged.", "No other product code changed.", *_at_gate(review)]
-        if any(note["kind"] == "not_judged" for note in review["notes"]):
+            return [f"{count(len(review['unread']), 'changed file')} could not be judged.", "No other code changed."]
+        if _notes_of(review, "not_judged"):
             return ["No product code changed, but other files that can change behaviour did.", "A note names them."]
         return ["No product code changed.", NO_CODE]
     chance, within = percent(review["probability"]), f"within {count(review['horizon_days'], 'day')}"
     if review["scope"] != "release":
-        return [
-            f"{chance} chance that this change will need a bug fix {within}.",
-            _comparison(review),
-            *_at_gate(review),
-        ]
+        return [f"{chance} chance that this change will need a bug fix {within}.", _comparison(review)]
     changes = count(len(review["changes"]), "change")
     if expected := _bugs_to_expect(review):
         return [f"Of {changes} to code, expect about {expected:,} to need a bug fix {within}."]
     return [f"{chance} chance that this release will need a bug fix {within}.", f"It has {changes} to code."]
-
-
-def _at_gate(review: ReviewDocument) -> list[str]:
-    return ["It would block the gate."] if any(change["blocks"] for change in review["changes"]) else []
 
 
 def _bugs_to_expect(review: ReviewDocument) -> int:
@@ -113,8 +158,9 @@ def commits_of(review: ReviewDocument, change: ReviewedChange) -> list[ReviewedC
     return [commit for commit in review["commits"] if commit["sha"] in own] if own else []
 
 
-def reading_size(review: ReviewDocument) -> str:
-    size, places = review["size"], review["places"]
+def reading_size(review: ReviewDocument, most: int | None = None) -> str:
+    """Say how much the listed places hold, or the first `most` of them."""
+    size, places = review["size"], review["places"][:most]
     lines = sum(place["end_line"] - place["line"] + 1 for place in places)
     if lines == size["lines_to_read"]:
         return f"{count(len(places), 'place')}, {count(lines, 'line')}"
@@ -128,33 +174,11 @@ def after_reading(review: ReviewDocument) -> list[str]:
         sentences.append("No changed line is left to read: it went with its file, or later changes rewrote it.")
     if len(places) < review["size"]["places"]:
         budget = count(review["budget"] or 0, "line")
-        sentences.append(f"With some context, these fill the budget of {budget}. `--all` lists more.")
+        sentences.append(f"These places fill the reading budget of {budget}. `--all` lists the rest.")
     measured = [place["never_ran"] for place in places if place["never_ran"] is not None]
     if measured and not any(measured):
         sentences.append("The tests ran every changed line of these places that the coverage report measures.")
     return sentences
-
-
-def location(place: PlaceRow) -> str:
-    return f"{place['path']}:{line_span(place['line'], place['end_line'])}"
-
-
-def never_ran(place: PlaceRow) -> str | None:
-    if not (lines := place["never_ran"]):
-        return None
-    return f"{'line' if len(lines) == 1 else 'lines'} {_spans(lines)} never ran"
-
-
-def _spans(lines: Sequence[int]) -> str:
-    runs = ([line for _, line in run] for _, run in groupby(enumerate(lines), lambda entry: entry[1] - entry[0]))
-    return ", ".join(line_span(run[0], run[-1]) for run in runs)
-
-
-def note_location(note: Note) -> str:
-    """A note on a fix is about one line. The others are about their file."""
-    return (
-        f"{note['path']}:{note['line']}" if note["kind"] in ("undoes_fix", "missing_fix", "fix_chain") else note["path"]
-    )
 
 
 def track_record(review: ReviewDocument) -> str:
@@ -168,8 +192,9 @@ def track_record(review: ReviewDocument) -> str:
     by_size, at_random = check["baselines"]["lines added"], check["baselines"][RANDOM]
     sentences = [
         f"Of {span}, {check['buggy']:,} needed a fix ({forecast}).",
-        f"Its riskiest {check['k']:,} held {check['hits']:g} of those, the {check['k']:,} with most lines added held "
-        f"{by_size:g}, and a random {check['k']:,} would hold {at_random:g}.",
+        f"The {check['k']:,} that it ranked riskiest held {check['hits']:g} of those.",
+        f"The {check['k']:,} with most lines added held {by_size:g}, "
+        f"and a random {check['k']:,} would hold {at_random:g}.",
     ]
     if check["hits"] <= at_random:
         sentences.append("That is no better than a random choice.")

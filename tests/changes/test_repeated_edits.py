@@ -77,6 +77,12 @@ def test_a_few_equal_edits_and_a_long_new_file_count_in_full(repo):
     assert (document["size"]["added"], document["repeated_edits"]) == (123, [])
 
 
+def test_another_operator_counts_in_each_place(repo):
+    old = users("Basket")
+    document = reviewed(repo, old, {path: text.replace(" > ", " >= ") for path, text in old.items()})
+    assert (document["size"]["added"], document["repeated_edits"]) == (210, [])
+
+
 def test_a_folder_has_its_own_example(repo):
     def in_folders(name):
         return {f"{folder}/{path}": text for folder in "ab" for path, text in users(name).items()}

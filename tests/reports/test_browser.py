@@ -105,7 +105,7 @@ def test_the_gates_page_with_hostile_text(visit, hostile_documents):
         for rank, subject in zip((2, 10), subjects, strict=False)
     ]
     with visit(gate | {"cleared": cleared}, **PHONE) as page:
-        assert set(page.locator(".blocking .places .path").all_text_contents()) >= SHOWN_PATHS
+        assert set(page.locator(".blocking .reading .path").all_text_contents()) >= SHOWN_PATHS
         commands = set(page.locator(".command code").all_text_contents())
         assert commands >= {row[key] for row in gate["blocking"] for key in ("accept_command", "review_command")}
         expect(page.locator(".blocking h2").first).to_contain_text(one_line(subjects[-1]))
@@ -122,12 +122,13 @@ def test_the_gate_shows_the_changed_places_and_their_commit(visit, repo):
     repo.tag("v1.0")
     repo.commit("Count twice (#3)", {path: before.replace("return 0", "return 1").replace("* 0", "* 2")})
     gate, file = reported.gate(repo.path, percentile=1), f"{HOME}/blob/{repo.sha()}/{path}"
-    assert f" [lines 17-28]({file}#L17-L28) in `Parser.parse`\n" in reported.rendered(gate, "markdown", SITE)
+    assert f"**`Parser.parse`** in [`{path}:17-28`]({file}#L17-L28)\n" in reported.rendered(gate, "markdown", SITE)
     with visit(gate, SITE, **PHONE) as page:
         for lines, name, anchor in (("line 3", "small", "L3"), ("lines 17-28", "parse", "L17-L28")):
-            place = page.locator(".places li").filter(has_text=f"{lines} in Parser.{name}")
-            assert set(addresses(place)) == {f"{file}#{anchor}"}
-        expect(page.locator(".places li")).to_have_count(2)
+            place = page.locator(".reading li").filter(has_text=lines)
+            expect(place.locator(".name")).to_have_text(f"Parser.{name}")
+            assert set(addresses(place)) == {f"{file}#{anchor}", f"{HOME}/commit/{repo.sha()}", f"{HOME}/issues/3"}
+        expect(page.locator(".reading li")).to_have_count(2)
         assert addresses(page.locator(".blocking h2")) == [f"{HOME}/commit/{repo.sha()}", f"{HOME}/issues/3"]
         expect(page.locator(".blocking h2 .tag")).to_have_text("blocks")
         assert broken_words(page) == []

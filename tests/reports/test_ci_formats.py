@@ -101,7 +101,7 @@ def test_markdown_has_the_check_and_a_row_for_each_file(scan):
 
 def test_the_gates_markdown_says_what_to_do(gate):
     text = rendered(gate, "markdown")
-    assert "`src/parser.py` lines 7-18 in `Parser.parse`" in text
+    assert "**`Parser.parse`** in `src/parser.py:7-18`" in text
     assert f"`bugrank accept --change --base v1.0 --only {gate['revision'][:12]} --reason " in text
     assert "`fix: crash in the parser 7`" in text.partition("### Cleared")[2]
     assert rendered(gate | {"blocking": [], "passed": True}, "markdown").startswith("## bugrank gate: passed")

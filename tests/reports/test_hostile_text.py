@@ -83,7 +83,7 @@ def inline_tokens(text):
 def test_markdown_holds_them_in_code_spans(hostile_documents, name):
     tokens = inline_tokens(rendered(hostile_documents[name] | {"warnings": HOSTILE_SUBJECTS + PATHS}, "markdown"))
     assert {token.type for token in tokens} <= {"text", "code_inline", "strong_open", "strong_close"}
-    spans = {token.content for token in tokens if token.type == "code_inline"}
+    spans = {re.sub(r":[-\d]+$", "", token.content) for token in tokens if token.type == "code_inline"}
     assert spans >= set(map(one_line, PATHS))
     assert name != "scan" or f"X-1 {one_line(HOSTILE_TITLE)}" in spans
     # GitHub makes mentions, links, emoji and mathematics of these, even when they are escaped.
@@ -97,7 +97,8 @@ def test_a_reviews_comment_holds_them_in_code_spans(hostile_review):
     assert {token.content for token in tokens if token.type == "code_inline"} >= set(map(one_line, PATHS))
     assert not re.search(r"@|#\d|\$|:\w+:", " ".join(token.content for token in tokens if token.type == "text"))
     markup = [token.content.strip() for token in MARKDOWN.parse(comment) if token.type == "html_block"]
-    assert markup == ["<details><summary>8 more places</summary>", "</details>"]
+    folds = ["8 more places", "Track record in this repository"]
+    assert markup == [part for fold in folds for part in (f"<details><summary>{fold}</summary>", "</details>")]
 
 
 @pytest.mark.parametrize(

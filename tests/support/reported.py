@@ -88,12 +88,12 @@ def overview(path, top=None, level=None, by=None, **options):
 
 def gate(path, **limits):
     with open_study(path, "gate", cache=False) as study:
-        return gate_document(study, **limits)
+        return gate_document(study, diffs=True, **limits)
 
 
 def review(path, base=None, **options):
     with open_study(path, "review", cache=False) as study:
-        return review_document(study, base, **options)
+        return review_document(study, base, diffs=True, **options)
 
 
 def report_for(document):

@@ -23,7 +23,7 @@ def render(title: str, links: Links, headline: str, warnings: Iterable[str], blo
         where += f" {links.caveat}"
     elif not links.home:
         where += f" To read a file there: {code(links.show_command('PATH'))}"
-    return "\n\n".join([f"## {title}", prose(headline), *notes, *blocks, where]) + "\n"
+    return "\n\n".join(filter(None, [f"## {title}", prose(headline), *notes, *blocks, where])) + "\n"
 
 
 def code(text: str) -> str:
@@ -58,22 +58,27 @@ def subject(links: Links, text: str) -> str:
     return " ".join(link(piece.text.strip(), piece.address) for piece in links.in_subject(text) if piece.text.strip())
 
 
-def prose(text: str) -> str:
-    """Write a sentence that may quote a repository: every word that is not plainly a word becomes code."""
+def prose(text: str, links: Links | None = None) -> str:
+    """Write a sentence that may quote a repository: every word that is not plainly a word becomes code.
+
+    With `links`, each short commit id becomes a link.
+    """
 
     def piece(found: re.Match[str]) -> str:
         if found[1]:
             return code(found[1]) + found[2]
         word = _WORD.fullmatch(found[0])
         assert word
+        if links and _SHORT_ID.fullmatch(word[2]):
+            return word[1] + commit(links, word[2]) + word[3]
         return found[0] if _PLAIN.fullmatch(word[2]) else word[1] + code(word[2]) + word[3]
 
     return _PIECE.sub(piece, one_line(text))
 
 
 def reason(links: Links, text: str) -> str:
-    """Write one of bugrank's own sentences as `prose` does, with a link for each short commit id."""
-    return " ".join(commit(links, word) if _SHORT_ID.fullmatch(word) else prose(word) for word in text.split(" "))
+    """Write one of bugrank's own sentences, with a link for each short commit id."""
+    return prose(text, links)
 
 
 def folded(summary: str, content: str) -> str:

@@ -3,6 +3,7 @@
 Each such edit has a number. A line that has it was changed by that edit and by nothing else. Other lines have 0.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from zlib import crc32
@@ -17,7 +18,9 @@ from bugrank.miners.lines.matching.rewrites import Rewrites
 
 # The same edit changes a line's gist by the same amount, unless it occurs twice on that line.
 _LEAST_WITH_EQUAL_GISTS = 3
+_MOST_LINES_IN_HUNK = 10  # more is copied code, and each copy can go wrong in its own place
 STRINGS_FILLED_ANOTHER_WAY = 1  # the number of that edit, whose text is another in each place
+_NAME = re.compile(rb"\b[A-Za-z_]|[\x80-\xff]")
 _SPREAD = 2654435761  # an odd number that scatters small ones
 
 
@@ -62,15 +65,22 @@ def _within_lines(hunks: Replacements, rewrites: Rewrites) -> tuple[np.ndarray, 
     tried = is_among(commit, promising) & (np.bincount(commit)[commit] >= LEAST_REPEATS)
     old, new, commit = old[tried], new[tried], commit[tried]
     parts = map(replaced_parts, hunks.old_code(old), hunks.new_code(new))
-    numbers = np.array([crc32(b"\n".join(map(b"\0".join, sorted(own)))) for own in parts], np.uint32)
+    numbers = np.array(list(map(_number_of, parts)), np.uint32)
     is_repeated = (numbers != 0) & (_counts(commit, numbers) >= LEAST_REPEATS)
     return old[is_repeated], new[is_repeated], numbers[is_repeated]
 
 
+def _number_of(parts: list[tuple[bytes, bytes]]) -> int:
+    """Another operator or constant is a decision of its own in each place, so an edit must involve a name."""
+    text = b"\n".join(map(b"\0".join, sorted(parts)))
+    return crc32(text) if _NAME.search(text) else 0
+
+
 def _whole_hunks(hunks: Replacements) -> np.ndarray:
     """Number the hunks that add or remove lines, and of which the commit has many copies."""
-    changes_length = hunks.removed.sum_left() != hunks.added.sum_left()
-    numbers = (_hashes(hunks.removed) * _SPREAD + _hashes(hunks.added)) * changes_length
+    removed, added = hunks.removed.sum_left(), hunks.added.sum_left()
+    may_repeat = (removed != added) & (np.maximum(removed, added) <= _MOST_LINES_IN_HUNK)
+    numbers = (_hashes(hunks.removed) * _SPREAD + _hashes(hunks.added)) * may_repeat
     return numbers * (_counts(hunks.commit, numbers) >= LEAST_REPEATS)
 
 
