@@ -35,8 +35,8 @@ ZOOKEEPER = "apache/zookeeper"
 ZOOKEEPER_UNTIL = 1_530_403_200  # 2018-07-01
 
 
-def replays(level: Level) -> Iterator[Replay]:
-    for number in range(1, CUTOFFS + 1):
+def replays(level: Level, cutoffs: int = CUTOFFS) -> Iterator[Replay]:
+    for number in range(1, cutoffs + 1):
         row = level.history.horizons_ago(number)
         if row is not None and (found := replay(level, row)).buggy.sum() >= MIN_BUGGY:
             yield found

@@ -2,8 +2,8 @@
 
     python -m benchmarks.calibration_weights CLONES
 
-Each repository is ranked at six cut-offs, and held against the horizon after each. Like the built-in weights, this
-reads nothing after their last day. None of these repositories gave those weights, and none is held out.
+Each repository is ranked at ten cut-offs, and held against the horizon after each. Like the built-in weights, this
+reads nothing after their last day. None of these repositories is held out.
 """
 
 import argparse
@@ -13,22 +13,24 @@ import numpy as np
 
 from benchmarks.accuracy import TOP, replays
 from benchmarks.builtin_weights import LAST_DAY
-from benchmarks.cause_corpus import NAMING
+from benchmarks.cause_corpus import NAMING, VARIED
 from benchmarks.corpus import CORPUS, clone_of
 from bugrank.common.weights import write_weights
 from bugrank.learn.logistic import fit_logistic
 from bugrank.ranking.calibration import CORRECTION, correction_terms, own_logits
 from bugrank.study.study import open_study
 
+CUTOFFS = 10
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clones", type=Path)
-    clones, parts, repositories = parser.parse_args().clones, [], CORPUS | NAMING
+    clones, parts, repositories = parser.parse_args().clones, [], CORPUS | NAMING | VARIED
     for name, revision in repositories.items():
         with open_study(clone_of(clones, name), rev=revision) as study:
             last_commit = study.history.row_at(int(LAST_DAY.timestamp()))
-            for found in replays(study.level().until(last_commit)):
+            for found in replays(study.level().until(last_commit), CUTOFFS):
                 ranking = found.ranking
                 logits = own_logits(ranking.scores, ranking.model, ranking.samples, ranking.horizon, "file")
                 terms = correction_terms(logits)
