@@ -101,7 +101,9 @@ def _ties(authorship: Authorship, in_fix: np.ndarray) -> Iterator[_Ties]:
     yield _Ties("before_sweeps", removed_at, authorship.authors(_before_sweeps(authorship, removed)), telling(removed))
     origins = authorship.origins(removed)
     before = np.where(origins == NONE, NONE, replaced[origins])
-    yield _Ties("behind", removed_at, authorship.authors(before), telling(before))
+    # If the fix changed the very words that the line's last writer put in, the earlier form is not at fault.
+    is_new_part = is_among(removed, parts[parts == replaced[added[rewrites]]]) & authorship.is_reworded(origins)
+    yield _Ties("behind", removed_at, authorship.authors(before), telling(before) * ~is_new_part)
     movers = authorship.commit_of_line[removed]
     really_moved = (origins != removed) & (origins != NONE) & ~authorship.history.is_ignored[movers]
     yield _Ties("moved", removed_at, movers, telling(removed) * really_moved)
