@@ -19,6 +19,8 @@ _SAME_CHECK = 0.6  # how alike a later clause must be to bring a check back
 _ONLY_TALKS = re.compile(
     rb"(?:\w*_)?(?i:log|logger|logging|debugf?|tracef?|warn|warning|warnings|infof?|f?print(?:f|ln)?|console|fmt)!?|\w+Log"
 )
+_CLAUSES_IN_LARGE_COMMIT = 50
+_CHECKS = re.compile(rb"(?i)check|valid|ensure|require|assert|verif|guard|safe|sanit")
 _GUARDS = re.compile(rb"(?i)\w*assert\w*!?|with|synchronized|defer")
 _DOES_NOTHING = frozenset(b"0 1 true false True False pass nil null None".split())
 _COMMON_WORDS = _DOES_NOTHING | frozenset(b"self this not is in return NULL undefined".split())
@@ -64,13 +66,24 @@ def _may_replace_a_check(diff: ClauseDiff, added: Piece) -> bool:
     return new.is_condition or new.is_exit or not set(new.calls) <= set(old.calls if old else ())
 
 
+def _looks_like_a_check(diff: ClauseDiff, added: Piece) -> bool:
+    new = added.clause
+    by_its_look = new.is_condition or new.is_exit or b"=" in new.tokens or any(map(_CHECKS.search, new.calls))
+    return by_its_look and _may_replace_a_check(diff, added)
+
+
 class _File:
     """What a commit did to one file. A statement is known by its position in the old version."""
 
     def __init__(self, diff: ClauseDiff, edit: int, removed: list[Piece], written: dict[int, list[Piece]]) -> None:
         self._diff, self._removed, self._written = diff, removed, written
         self._old, self._new = diff.texts[edit]
-        self._replaced_hunks = {piece.hunk for piece in written[edit] if _may_replace_a_check(diff, piece)}
+        self._replaced_hunks = {piece.hunk for piece in written[edit] if _looks_like_a_check(diff, piece)}
+        old_clauses = {(piece.hunk, piece.clause.tokens) for piece in removed}
+        self._changed_in_hunk = defaultdict[int, list[Clause]](list)
+        for piece in diff.added:
+            if piece.edit == edit and (piece.hunk, piece.clause.tokens) not in old_clauses:
+                self._changed_in_hunk[piece.hunk].append(piece.clause)
         reworded = {piece.position for piece in removed if diff.in_place(piece, diff.new_form)}
         self._deleted = {piece.position for piece in removed} - reworded
 
@@ -81,9 +94,20 @@ class _File:
             if new := self._diff.new_form.get(piece):
                 calls: list[bytes | None] = [*self._calls_dropped(piece.clause, new.clause)]
             else:
-                calls = [None] if _may_check(piece.clause) and self._is_own_loss(piece) else []
+                is_lost = _may_check(piece.clause) and self._is_own_loss(piece)
+                calls = [None] if is_lost and not self._may_be_said_otherwise(piece) else []
             if calls and (new_clauses := self._new_clauses_near(piece)) is not None:
                 yield from (self._described(piece, call, new_clauses) for call in calls)
+
+    def _may_be_said_otherwise(self, piece: Piece) -> bool:
+        """Tell whether new code speaks of what a check did: in its place, or anywhere in a large commit."""
+        names = piece.clause.words - _COMMON_WORDS
+        for clause in self._changed_in_hunk[piece.hunk]:
+            enough = 1 if clause.is_condition else min(len(names), 2)
+            if names and len(names & clause.words) >= enough and not _only_talks(clause):
+                return True
+        longest = max(sorted(names), key=len, default=b"")
+        return len(self._diff.added) > _CLAUSES_IN_LARGE_COMMIT and longest in self._diff.new_words
 
     def _calls_dropped(self, before: Clause, after: Clause) -> list[bytes]:
         """Find the calls that were taken from around a value, as `escape` is when `escape(name)` becomes `name`."""

@@ -63,9 +63,21 @@ def telling_hunk(code: ChangedCode, reversal: Reversal, diff: ClauseDiff) -> tup
         conditions = {each for each in went if each.clause.is_condition}
         if only_imports or 2 * len(elsewhere) > len(went) or (conditions and conditions.issubset(elsewhere)):
             continue
+        if _words_stand_elsewhere(diff, went, came):
+            continue
         if reversal.share >= _MOST_OF_IT or (came and _changes_logic(diff, went, came)):
             return theirs, ours
     return None
+
+
+def _words_stand_elsewhere(diff: ClauseDiff, went: list[Piece], came: list[Piece]) -> bool:
+    """Tell whether the commit writes again each word that the fix brought to a hunk, as it does if it regroups them."""
+
+    def words_of(pieces: list[Piece]) -> set[bytes]:
+        return {word for piece in pieces for word in piece.clause.words}
+
+    brought = words_of(went) - words_of(came)
+    return bool(brought) and brought <= words_of(diff.added)
 
 
 def _changes_logic(diff: ClauseDiff, went: list[Piece], came: list[Piece]) -> bool:

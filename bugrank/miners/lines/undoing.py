@@ -20,6 +20,7 @@ from bugrank.miners.lines.rewording import clause_diffs
 _MOST_NEW_CLAUSES, _MOST_DELETED_BESIDE = 2, 1
 # A commit that writes more code is mostly a feature, whatever its message says, and so are its checks.
 _MOST_LINES_IN_FIX = 400
+_SURE_FIX = 0.7
 
 How = Literal["reversed", "added", "reworded"]
 
@@ -70,6 +71,9 @@ def _by_lost_check(code: ChangedCode, commit: int, check: LostCheck, form: Form,
         return None
     written = authorship.lines.is_change[rows_with(authorship.commit_of_line[:-1], form.commit)]
     if np.count_nonzero(written) > _MOST_LINES_IN_FIX:
+        return None
+    # Where the fix is in doubt, only a commit that writes no code at all is sure enough to undo it.
+    if code.history.verdicts.chance[fix] < _SURE_FIX and code.added[rows_with(code.added_by, commit)].size:
         return None
     own = rows_with(code.removed_by, commit)
     place = int(code.removed_at[own][code.removed[own] == line][0])

@@ -92,6 +92,11 @@ KEPT = {
     "renamed.py": python(("name", "part")),
     "reworded.py": python((CHECK, REWORDED_CHECK)),
     "said_another_way.py": python(('name.startswith("../")', "escapes_folder(name)")),
+    "a_default_instead.py": story(
+        UNGUARDED,
+        ("    target =", "    if not folder:\n        return None\n    target ="),
+        ("    if not folder:\n        return None\n", "    folder = folder or HOME\n"),
+    ),
     "other_error.py": python(("OutsideFolder(name)", "PermissionError(name)")),
     "returns_now.py": python(("raise OutsideFolder(name)", "return None")),
     "moved_up.py": python((GUARDED, UNGUARDED.replace("    if is_abs", CHECK + "    if is_abs"))),
