@@ -15,6 +15,7 @@ from benchmarks.accuracy import TOP, replays
 from benchmarks.builtin_weights import LAST_DAY
 from benchmarks.cause_corpus import NAMING, VARIED
 from benchmarks.corpus import CORPUS, clone_of
+from bugrank.common.settings import BUILT_IN_MODEL
 from bugrank.common.weights import write_weights
 from bugrank.learn.logistic import fit_logistic
 from bugrank.ranking.calibration import CORRECTION, correction_terms, own_logits
@@ -31,7 +32,8 @@ def main() -> None:
         with open_study(clone_of(clones, name), rev=revision) as study:
             last_commit = study.history.row_at(int(LAST_DAY.timestamp()))
             for found in replays(study.level().until(last_commit), CUTOFFS):
-                ranking = found.ranking
+                if (ranking := found.ranking).model.name == BUILT_IN_MODEL:
+                    continue
                 logits = own_logits(ranking.scores, ranking.model, ranking.samples, ranking.horizon, "file")
                 terms = correction_terms(logits)
                 del terms["constant"]

@@ -19,9 +19,8 @@ RECENT_DATES = 3
 # Assumed where nothing is known: the share of units fixed in 180 days, and how many samples that belief is worth.
 USUAL_SHARE, USUAL_SHARE_WEIGHT = {"file": 0.15, "class": 0.07, "function": 0.03}, 5
 MIN_SLOPE = 0.05
-# The many quiet units set the slope, and it is too steep for the few above a chance of 25%.
-_BEND = np.log(0.25 / 0.75)
-_SLOPE_ABOVE_BEND = 0.6  # for functions
+# The many quiet functions set the slope, and it is too steep for the few above a chance of 25%.
+_BEND, _SLOPE_ABOVE_BEND = np.log(0.25 / 0.75), 0.6
 CORRECTION = Path(__file__).with_name("calibration.tsv")  # for files
 # No project is taken to be asleep after a shorter pause, nor after one that it has made in the years before.
 _USUAL_PAUSE, _PAUSES_WITHIN = 90 * DAY, 730 * DAY
@@ -29,11 +28,11 @@ _USUAL_PAUSE, _PAUSES_WITHIN = 90 * DAY, 730 * DAY
 
 def probabilities(scores: np.ndarray, model: RiskModel, samples: Samples, horizon: int, level: str) -> np.ndarray:
     logits = own_logits(scores, model, samples, horizon, level)
-    if not len(logits) or level == "class":
-        return sigmoid(logits)
     if level == "function":
         flattened = logits - (1 - _SLOPE_ABOVE_BEND) * np.maximum(logits - _BEND, 0)
         return sigmoid(_with_mean(flattened, _recent_share(samples, horizon, USUAL_SHARE[level])))
+    if level == "class" or model.name == BUILT_IN_MODEL or not len(logits):
+        return sigmoid(logits)
     weights = read_weights(CORRECTION)
     return sigmoid(np.sum([weights[name] * values for name, values in correction_terms(logits).items()], axis=0))
 
@@ -50,12 +49,11 @@ def own_logits(scores: np.ndarray, model: RiskModel, samples: Samples, horizon: 
 def correction_terms(logits: np.ndarray) -> dict[str, np.ndarray]:
     """A model is too sure of the periods after those that it was fitted to. The weights of these terms correct that.
 
-    Its highest chances fall, and a project whose riskiest files stand unusually high or low drifts back to the middle.
+    Its chances move closer together, and where a project's riskiest files stand unusually high or low, to the middle.
     """
     ones = np.ones(len(logits))
     return {
         "logit": logits,
-        "above_bend": np.maximum(logits - _BEND, 0),
         "level_of_top": ones * np.sort(logits)[-DEFAULT_TOP:].mean(),
         "constant": ones,
     }
