@@ -20,12 +20,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.corpus import CORPUS
+from benchmarks.backport_corpus import HELD_OUT as BRANCHES
+from benchmarks.corpus import CORPUS, clone_of
 from benchmarks.speed_tools import BUGRANK, GIT, Bench, Cost, git, measure, megabytes, side_by_side
 from bugrank.extractors.cores import usable_cores
 
 Row = tuple[str, str]  # what was measured, and the result
-CURL, PYTEST, VUE = "curl/curl", "pytest-dev/pytest", "vuejs/core"
+CURL, PYTEST, VUE, OVS = "curl/curl", "pytest-dev/pytest", "vuejs/core", "openvswitch/ovs"
 LARGE = (CURL, "netty/netty", "sqlalchemy/sqlalchemy")
 WITH_PEER = (PYTEST, VUE, "gohugoio/hugo")
 TRAVERSAL = """
@@ -40,6 +41,31 @@ messages = sys.stdin.buffer.read().decode(errors="replace").split("\\0")
 start = time.process_time()
 fixes.judge(messages)
 print(time.process_time() - start)
+"""
+LINE_PASS = """
+import gc, os, sys
+from bugrank.study.study import open_study
+gc.set_threshold(200_000)
+with open_study(sys.argv[1], cache=False) as study:
+    study.history.roles
+    before = os.times()
+    study.authorship
+    own, own_system, *others, _ = (after - then for after, then in zip(os.times(), before))
+print((own + own_system) / (own + own_system + sum(others)))
+"""
+MCP_CLIENT = """
+import os, statistics, sys, time, anyio
+from mcp import Client, StdioServerParameters
+async def main():
+    command = ["-m", "bugrank", "mcp", sys.argv[1]]
+    async with Client(StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))) as client:
+        seconds = []
+        for place in sys.argv[2:]:
+            start = time.perf_counter()
+            assert not (await client.call_tool("explain", {"path": place})).is_error
+            seconds.append(time.perf_counter() - start)
+    print(statistics.median(seconds[1:]))
+anyio.run(main)
 """
 
 
@@ -202,6 +228,50 @@ def review(bench: Bench) -> Iterator[Row]:
         yield f"`review` of a one-commit branch of {short(name)}, warm, against a cold scan", against(warm, cold)
 
 
+def first_review(bench: Bench) -> Iterator[Row]:
+    for name in LARGE:
+        repository = bench.clone(name)
+        (scan,) = side_by_side(bench.repeats, partial(bench.scan, repository))
+        first = bench.run("review", repository, "--base", "HEAD~3")
+        yield f"First `review` of three commits of {short(name)}, against a cold scan", against(first, scan)
+
+
+def ordered_share(bench: Bench) -> Iterator[Row]:
+    for name in LARGE:
+        share = float(subprocess.check_output([sys.executable, "-c", LINE_PASS, bench.clone(name)]))
+        yield f"The CPU time of the pass over {short(name)}'s lines that stays on one core", f"{share:.0%}"
+
+
+def explain(bench: Bench) -> Iterator[Row]:
+    repository, cache = bench.clone(CURL), bench.folder()
+    places = [f"lib/{name}.c:300" for name in ("url", "http", "multi", "ftp", "cookie", "transfer")]
+
+    def ask(place: str) -> Cost:
+        return measure([*BUGRANK, "explain", place, "--repo", repository], {"BUGRANK_CACHE_DIR": str(cache)})
+
+    ask(places[0])
+    asked = iter(places[1:] * bench.repeats)
+    warm, cold = side_by_side(bench.repeats, lambda: ask(next(asked)), partial(bench.scan, repository))
+    yield "`explain PATH:LINE` on curl, warm, against a cold scan", against(warm, cold)
+    environment = os.environ | {"BUGRANK_CACHE_DIR": str(cache)}
+    seconds = float(subprocess.check_output([sys.executable, "-c", MCP_CLIENT, repository, *places], env=environment))
+    yield "The same through the running server", against(warm._replace(seconds=seconds), cold)
+
+
+def backports(bench: Bench) -> Iterator[Row]:
+    repository, heads, earlier = clone_of(bench.clones, OVS), BRANCHES[OVS], bench.folder()
+    of_branch = partial(bench.run, "backports", repository, "--rev", heads["branch-3.3"], "--from")
+    cold = of_branch(f"{heads['main']}~10", cache=earlier)
+    tracing = bench.run("causes", repository, "--rev", heads["main"], "--all")
+    yield "Cold `backports` on ovs's branch-3.3, against a cold `causes --all`", against(cold, tracing)
+    warm, scan = side_by_side(
+        bench.repeats,
+        partial(bench.with_copy_of, earlier, partial(of_branch, heads["main"])),
+        partial(bench.scan, repository, "--rev", heads["main"]),
+    )
+    yield "The same after ten new upstream commits, against a cold scan", against(warm, scan)
+
+
 def fleet(bench: Bench) -> Iterator[Row]:
     names = ([CURL] if bench.trial else [*CORPUS]) * 2
     (listing := bench.folder() / "list").write_text("\n".join(str(bench.new_clone(name)) for name in names))
@@ -243,7 +313,22 @@ def parts(bench: Bench) -> Iterator[Row]:
 
 
 QUICK = (raw, peer, functions, incremental, repeat)
-OTHERS = (baseline, numstat, pydriller, growth, million, causes, causes_growth, review, fleet, parts)
+OTHERS = (
+    baseline,
+    numstat,
+    pydriller,
+    growth,
+    million,
+    causes,
+    causes_growth,
+    review,
+    first_review,
+    ordered_share,
+    explain,
+    backports,
+    fleet,
+    parts,
+)
 MEASURES = {each.__name__.replace("_", "-"): each for each in (*QUICK, *OTHERS)}
 
 

@@ -192,10 +192,10 @@ new (async () => {}).constructor("github", "context", "core", "require", script)
 
 @pytest.mark.skipif(not shutil.which("node"), reason="the comment is written by JavaScript")
 def test_one_comment_is_kept_up_to_date_and_a_fork_is_pointed_to_the_summary(tmp_path):
-    def comment(comments, report, command="review", fork=False):
+    def comment(comments, report, command="review", fork=False, mode="true"):
         (tmp_path / "report").write_text(report)
         given = json.dumps({"comments": comments, "fork": fork, "script": STEPS["comment"]["with"]["script"]})
-        variables = os.environ | {"REPORT": str(tmp_path / "report"), "COMMAND": command, "REPO": "."}
+        variables = os.environ | {"REPORT": str(tmp_path / "report"), "COMMAND": command, "REPO": ".", "COMMENT": mode}
         return json.loads(subprocess.check_output(["node", "-e", GITHUB_SCRIPT], input=given.encode(), env=variables))
 
     (first,), _ = comment([], "First")
@@ -204,6 +204,11 @@ def test_one_comment_is_kept_up_to_date_and_a_fork_is_pointed_to_the_summary(tmp
     assert theirs == quoting and own["body"].endswith("has the rest._") and len(own["body"]) < 2**16
     assert "could not judge" in comment([first], "")[0][0]["body"]
     assert len(comment([first], "Verdict", "gate")[0]) == 2
+    quiet = "**bugrank review:** the gate would pass.\n"
+    assert (
+        comment([], quiet, mode="unless-quiet")[0] == [] and len(comment([], "## Risky\n", mode="unless-quiet")[0]) == 1
+    )
+    assert comment([first], quiet, mode="unless-quiet")[0][0]["body"].endswith(quiet)
     comments, (notice,) = comment([], "First", fork=True)
     assert not comments and "job summary" in notice
 

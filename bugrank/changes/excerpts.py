@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
+from textwrap import dedent
 from typing import NamedTuple
 
 from bugrank.changes.judgement import Change, Judgement
@@ -123,6 +124,9 @@ def _around(versions: _Versions, line: int, end_line: int) -> tuple[list[DiffLin
         diff += [_diff_line("-", old, index) for index in removed_before.get(at, ())]
         if at < last:
             diff.append(_diff_line("+" if at in added else " ", new, at))
+    # The indentation that all the lines share would only take room.
+    for row, text in zip(diff, dedent("\n".join(row["text"] for row in diff)).split("\n"), strict=False):
+        row["text"] = text
     return diff, left_out
 
 
