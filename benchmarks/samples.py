@@ -58,15 +58,21 @@ def take_picture(clones: Path, name: str = "pytest-dev/pytest") -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
         # A clone of its own has a remote, which gives the page its name and its links.
         clone, report = Path(folder, "clone"), Path(folder, "report.html")
-        git(Path(folder), "clone", "-q", "--bare", "--shared", clone_of(clones, name).resolve(), clone)
+        subprocess.run(["git", "clone", "-q", "--bare", "--shared", clone_of(clones, name), clone], check=True)
         git(clone, "remote", "set-url", "origin", f"https://github.com/{name}")
         git(clone, "update-ref", "refs/remotes/origin/main", REVISIONS[name])
         output_of(clone, REVISIONS[name], ["scan", "--top", "5", "--format", "html", "--output", str(report)])
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 1250}, offline=True)
+        page = browser.new_page(viewport={"width": 1180, "height": 2400}, offline=True)
         page.goto(report.as_uri())
         page.wait_for_selector("#treemap .slice")
-        page.screenshot(path=ROOT / "docs/images/report.png")
+        page.locator("#rows tr.unit button").nth(1).click()
+        end_of_map = page.evaluate(
+            "document.querySelector('#treemap').closest('section').getBoundingClientRect().bottom"
+        )
+        page.screenshot(
+            path=ROOT / "docs/images/report.png", clip={"x": 0, "y": 0, "width": 1180, "height": end_of_map + 16}
+        )
 
 
 def main() -> None:

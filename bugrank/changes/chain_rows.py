@@ -10,6 +10,7 @@ from bugrank.changes.squashing import Squash
 from bugrank.common.wording import count, valid_text
 from bugrank.documents.causes import FunctionChain
 from bugrank.documents.notes import Note
+from bugrank.extractors.kinds import Kind
 from bugrank.miners.lines.causes import Fixes
 from bugrank.miners.lines.chains import Chains, Step
 from bugrank.miners.units.outlining import outline_blobs
@@ -45,8 +46,9 @@ def chain_notes(change: Squash, undone: Sequence[Note]) -> Iterator[Note]:
     """Note each chain whose lines the change rewrites, unless it undoes one of those fixes: that says more."""
     code, history = change.code, change.history
     authorship = code.authorship
-    writers = authorship.authors(code.removed[change.removed])
-    places = code.removed_at[change.removed]
+    removed = code.removed[change.removed]
+    is_logic = authorship.lines.kind[removed] != Kind.IMPORT
+    writers, places = authorship.authors(removed[is_logic]), code.removed_at[change.removed][is_logic]
     if not (writers >= 0).any():
         return
     chains = Chains(authorship.until(change.base), Fixes(history.until(change.base)))

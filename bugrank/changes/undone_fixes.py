@@ -118,7 +118,7 @@ def _note(change: Change, undone: Undone, is_declared: bool, path: str, line: in
         deed = f"{'reverts' if is_declared else 'undoes lines of'} {fix}."
     else:
         call = undone.check and undone.check.call
-        lost = f"`{call.decode(errors='replace')}` from `{check}`" if call else f"the check `{check}`"
+        lost = f"the use of {call.decode(errors='replace')} from `{check}`" if call else f"the check `{check}`"
         deed = f"removes {lost}, which {fix} {'added' if undone.how == 'added' else 'rewrote'}."
     tests = _tests(change.squash, undone.fix)
     text = f"{'This' if change.span.subject is None else change.span.sha[:10]} {deed} {_about(tests)}"

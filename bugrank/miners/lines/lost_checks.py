@@ -151,11 +151,20 @@ class _File:
         if _GUARDS.fullmatch(clause.tokens[0]):
             return True
         holder = next(nesting.holders(piece.position), None)
-        if holder is None or self._body(piece.position) or (clause.is_exit and self._old.is_changed[holder]):
+        if holder is None or self._body(piece.position):
+            return False
+        if clause.is_exit and (self._old.is_changed[holder] or self._follows_an_exit(piece.position, holder)):
             return False
         if b"=" in clause.tokens:  # `name = escape(name)` cleans a value
             return clause.tokens[0] in clause.tokens[clause.tokens.index(b"=") :] and clause.tokens[1] == b"="
         return nesting.function_around(piece.position) is not None
+
+    def _follows_an_exit(self, statement: int, holder: int) -> bool:
+        """Tell a statement that never runs, such as a `break` after a `return`."""
+        before = next(at for at in range(statement - 1, holder - 1, -1) if at == holder or self._clauses(at))
+        before = self._nesting.first_line[before]
+        is_sibling = next(self._nesting.holders(before), None) == holder
+        return is_sibling and [clause.is_exit for clause in self._clauses(before)] == [True]
 
     def _new_clauses_near(self, piece: Piece) -> int | None:
         """Count them, wherever the code near a check stands now. None if that code is gone, or may do its job."""

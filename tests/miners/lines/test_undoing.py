@@ -88,7 +88,11 @@ LOST = {
     ),
 }
 HELPER = "\n\ndef check_inside(path):\n" + CHECK.replace("name", "path")
+SWITCH = "int pick(int kind)\n{\n  switch(kind) {\n  case ONE:\n    return first(kind);\n  }\n  return 0;\n}\n"
 KEPT = {
+    "break_that_never_ran.c": story(
+        SWITCH, ("  }\n", "  case TWO:\n    return second(kind);\n    break;\n  }\n"), ("    break;\n", "")
+    ),
     "renamed.py": python(("name", "part")),
     "reworded.py": python((CHECK, REWORDED_CHECK)),
     "said_another_way.py": python(('name.startswith("../")', "escapes_folder(name)")),
