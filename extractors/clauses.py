@@ -20,7 +20,9 @@ _EXITS = frozenset(b"return raise throw goto break continue next exit abort pani
 _ENDS_CLAUSE = frozenset(b"; { } else then do end try finally".split())
 _PUNCTUATION = frozenset(b"( ) [ ] , : \\ . -> :: #".split())
 _NULL_GUARDS = frozenset([b"?.", b"&.", b"??"])
-_NOT_CALLED = _EXITS | frozenset(b"for foreach switch match in is not sizeof defined function func fn await yield".split())
+_NOT_CALLED = _EXITS | frozenset(
+    b"for foreach switch match in is not sizeof defined function func fn await yield".split()
+)
 _DECLARES = frozenset(b"def function func fn fun class struct import use using define".split())
 
 

@@ -10,6 +10,7 @@ import sys
 
 import pytest
 
+from bugrank.common.arrays import from_parts
 from bugrank.common.cache import KINDS, Cache
 from support.cli import COMMAND, refusal, run, run_json
 
@@ -93,7 +94,7 @@ def test_a_full_disk(project, right, cache_dir, room):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
     assert (done.returncode, done.stderr, json.loads(done.stdout)) == (0, b"", right)
-    assert not files_in(cache_dir / "history")
+    assert all(path.stat().st_size < room for path in files_in(cache_dir / "history"))  # none is cut short
 
 
 @pytest.mark.parametrize("url", [False, True])
@@ -133,8 +134,7 @@ def test_nothing_is_pickled(project, answer, cache_dir):
     assert files_in(cache_dir)
     for path in files_in(cache_dir):
         data = path.read_bytes()[4:]
-        assert data.startswith((b"{", b"[", b"\x93NUMPY"))
-        assert b"'descr': '|O'" not in data
+        assert data.startswith((b"{", b"[")) or not any(column.dtype.hasobject for column in from_parts(data))
 
 
 def test_what_was_used_longest_ago_goes_first(cache_dir, monkeypatch):

@@ -110,7 +110,7 @@ def test_the_gates_page_with_hostile_text(visit, hostile_documents):
         assert commands >= {row[key] for row in gate["blocking"] for key in ("accept_command", "review_command")}
         expect(page.locator(".blocking h2").first).to_contain_text(one_line(subjects[-1]))
         expect(page.locator("#cleared")).to_contain_text(subjects[0])
-        page.get_by_role("button", name="Rank").click()
+        page.locator("#cleared").get_by_role("button", name="Rank").click()
         expect(page.locator("#cleared td:last-child")).to_have_text(["<b>10</b>", "<b>2</b>"])
         assert fits(page)
 

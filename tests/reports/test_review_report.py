@@ -136,7 +136,7 @@ def test_no_code_is_said_plainly_and_unread_code_is_not_taken_for_none(repo):
     document = reported.review(repo.path, "HEAD~1")
     for format in READ_BY_PEOPLE:
         text = words(document, format)
-        assert "no product code changed." in text
+        assert "would pass, as no product code changed" in text
         assert "chance that" not in text and "What to read" not in text and "Track record" not in text
         assert (
             "no product code changed" not in words(document | {"unread": [CART], "gate_passes": False}, format).lower()

@@ -88,12 +88,12 @@ address.follow(["toggled"], () => {
   const toggled = new Set(address.getAll("toggled"));
   for (const [fold, startsOpen] of folds) fold.open = startsOpen !== toggled.has(fold.id);
 });
-for (const [fold, startsOpen] of folds) {
-  fold.addEventListener("toggle", () => {
-    const isToggled = fold.open !== startsOpen;
-    if (isToggled !== address.getAll("toggled").includes(fold.id)) address.mark("toggled", fold.id, isToggled);
-  });
+// Several folds may change before the first one's event comes, so each event lists them all.
+function listToggledFolds() {
+  const toggled = [...folds].filter(([fold, startsOpen]) => fold.open !== startsOpen).map(([fold]) => fold.id);
+  if (toggled.join(".") !== address.get("toggled")) address.set({ toggled: toggled.join(".") }, { minor: true });
 }
+for (const fold of folds.keys()) fold.addEventListener("toggle", listToggledFolds);
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 const printMedia = matchMedia("print");
