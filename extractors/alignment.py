@@ -17,7 +17,7 @@ class Difference(NamedTuple):
 
 def differences(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Difference]:
     """List the stretches that differ, in order."""
-    found, waiting = [], [Difference(0, len(old), 0, len(new))]
+    found, waiting = [], [(0, len(old), 0, len(new))]
     while waiting:
         stretch = _without_equal_ends(old, new, *waiting.pop())
         old_start, old_end, new_start, new_end = stretch
@@ -28,9 +28,11 @@ def differences(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Differ
             found.append(stretch)
             continue
         for old_at, new_at in reversed(anchors):
-            waiting.append(Difference(old_start + old_at + 1, old_end, new_start + new_at + 1, new_end))
-            old_end, new_end = old_start + old_at, new_start + new_at
-        waiting.append(Difference(old_start, old_end, new_start, new_end))
+            old_at, new_at = old_start + old_at, new_start + new_at
+            if old_at + 1 < old_end or new_at + 1 < new_end:
+                waiting.append((old_at + 1, old_end, new_at + 1, new_end))
+            old_end, new_end = old_at, new_at
+        waiting.append((old_start, old_end, new_start, new_end))
     return found
 
 
@@ -59,12 +61,24 @@ def _without_equal_ends(
 
 def _anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
     """Pair the items that each side has once. If there are none, pair the repeats of each item in turn."""
-    if not old or not new:
+    if set(old).isdisjoint(new):
         return []
-    old_places, new_places = places_of(old), places_of(new)
-    shared = [(places, new_places[item]) for item, places in old_places.items() if item in new_places]
-    single = [(ours, theirs) for ours, theirs in shared if len(ours) == len(theirs) == 1]
-    return _longest_rising(sorted(pair for places in single or shared for pair in zip(*places, strict=False)))
+    old_single, new_single = _places_of_singles(old), _places_of_singles(new)
+    pairs = [(at, new_single[item]) for item, at in old_single.items() if item in new_single]
+    if not pairs:
+        old_places, new_places = places_of(old), places_of(new)
+        shared = [(places, new_places[item]) for item, places in old_places.items() if item in new_places]
+        pairs = sorted(pair for places in shared for pair in zip(*places, strict=False))
+    return _longest_rising(pairs)
+
+
+def _places_of_singles(items: Sequence[Hashable]) -> dict[Hashable, int]:
+    """Give the place of each item that stands only once, in their order."""
+    last = dict(zip(items, range(len(items)), strict=True))
+    if len(last) < len(items):
+        for item in [item for at, item in enumerate(items) if last[item] != at]:
+            last.pop(item, None)
+    return last
 
 
 def places_of(items: Sequence[Hashable]) -> dict[Hashable, list[int]]:
@@ -77,9 +91,12 @@ def places_of(items: Sequence[Hashable]) -> dict[Hashable, list[int]]:
 
 def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """Keep as many of the sorted pairs as rise in their second number too."""
+    values = [value for _, value in pairs]
+    if values == sorted(values):
+        return pairs
     lowest_ends: list[int] = []  # for each length of a rising chain
     lengths = []
-    for _, value in pairs:
+    for value in values:
         length = bisect_left(lowest_ends, value)
         lowest_ends[length : length + 1] = [value]
         lengths.append(length)

@@ -16,6 +16,7 @@ _OPENERS = {
 FAMILIES = frozenset(_OPENERS)
 _OPENER_OF = {family: re.compile(rb"^[ \t]*+(?:%s)" % opener, re.M) for family, opener in _OPENERS.items()}
 _ANY_OPENER = re.compile(b"|".join(_OPENERS.values()))
+_MENTION = re.compile(rb"(?:test|bench|-ifdef\().*")  # every opener has one
 _BRACKET_OR_END = re.compile(rb"[][(){};]|,(?=[ \t\r]*\n)")
 _ERLANG_BLOCK_END = re.compile(rb"^-(?:else|endif)\.", re.M)
 _ERLANG_FUNCTION_END = re.compile(rb"\.(?=\s)")
@@ -25,9 +26,12 @@ _REST_OF_LINE = re.compile(rb"[\s;,]*?(?:\n|\Z)")
 def may_open_tests(code_lines: list[bytes]) -> bytes:
     """Give 1 for each line of `read_code` that looks like the start of a test in some language, and else 0."""
     text = b"\n".join(code_lines)
-    if b"test" not in text and b"-ifdef(" not in text and b"bench" not in text:
-        return bytes(len(code_lines))
-    return bytes(_ANY_OPENER.match(line) is not None for line in code_lines)
+    found, line, counted = bytearray(len(code_lines)), 0, 0
+    for mention in _MENTION.finditer(text):
+        line += text.count(b"\n", counted, mention.start())
+        counted = mention.start()
+        found[line] = _ANY_OPENER.match(code_lines[line]) is not None
+    return bytes(found)
 
 
 def inline_tests(path: str, text: bytes) -> list[range]:

@@ -132,7 +132,7 @@ class Study:
     def fixes(self) -> Fixes:
         from bugrank.miners.lines.causes import Fixes
 
-        return self._kept("fixes", lambda: Fixes(self.history))
+        return self._kept("fixes", lambda: Fixes(self.history, cache=self.cache))
 
     @cached_property
     def chains(self) -> Chains:

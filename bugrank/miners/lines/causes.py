@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bugrank.common.cache import Cache
 from bugrank.common.weights import read_weights
 from bugrank.extractors.pairs import rows_with
 from bugrank.miners.history.history import History
 from bugrank.miners.history.roles import Role
 from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.ledger import NONE
-from bugrank.miners.lines.named import Named, named_causes
+from bugrank.miners.lines.named import Named, named_causes, saved_named_causes
 from bugrank.miners.lines.suspects import Suspects, find_suspects
 
 WEIGHTS = Path(__file__).with_name("cause_weights.tsv")
@@ -38,10 +39,11 @@ class Fixes:
     history: History
     asked: tuple[int, ...] = ()  # commits to take for fixes, whatever their messages say
     all_after: int | None = None  # take each commit after this one for a fix of its own, and no other commit
+    cache: Cache | None = None
 
     @cached_property
     def named(self) -> dict[int, list[Named]]:
-        return named_causes(self.history.log)
+        return saved_named_causes(self.history.log, self.cache) if self.cache else named_causes(self.history.log)
 
     @cached_property
     def fix_of(self) -> np.ndarray:

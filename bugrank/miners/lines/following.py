@@ -19,7 +19,14 @@ from bugrank.miners.lines.diffing import UNREADABLE, Batch
 from bugrank.miners.lines.inline_tests import mark_inline_tests
 from bugrank.miners.lines.ledger import NONE, Ledger, column
 from bugrank.miners.lines.matching.job import Collected, Job, Version, job_of
-from bugrank.miners.lines.writing import assemble, compare_texts, read_hunks, write_hunks, write_merged_hunks
+from bugrank.miners.lines.writing import (
+    assemble,
+    compare_texts,
+    describe_lines,
+    read_hunks,
+    write_hunks,
+    write_merged_hunks,
+)
 
 MAX_FOLLOWED_BYTES = 2 * 2**20
 # A merged file is made of the main line's version and of this many from branches.
@@ -89,6 +96,7 @@ class Follower:
             ledger.version_after.extend([NONE] * (edit.number - len(ledger.version_after)) + [version])
             if version != NONE and edit.on_main_line:
                 self._landed[edit.file].append((edit.commit, version))
+        describe_lines(ledger)
         mark_inline_tests(self._history, ledger, first_version)
         return job_of(self._collected, ledger, self._history.repository.objects)
 

@@ -16,6 +16,8 @@ from functools import partial
 
 import numpy as np
 
+from bugrank.extractors.endings import Dialect
+
 NONE = -1  # no line, no version, or an author who cannot be known
 CONTEXT = 4  # lines kept from each side of a place
 LARGEST_BYTE = 255
@@ -36,9 +38,11 @@ class Lines:
     length: array[int] = field(default_factory=_bytes)  # of its code; 0 for a blank line or a comment
     open_after: array[int] = field(default_factory=_bytes)  # see extractors/comments.py
     indent: array[int] = field(default_factory=_bytes)
+    has_condition: array[int] = field(default_factory=_bytes)
+
+    # These are filled at the end of a batch.
     kind: array[int] = field(default_factory=_bytes)  # see extractors/kinds.py
     gist: array[int] = field(default_factory=_hashes)  # see extractors/form/gists.py
-    has_condition: array[int] = field(default_factory=_bytes)
     may_open_test: array[int] = field(default_factory=_bytes)
     in_test: array[int] = field(default_factory=_bytes)  # whether it is of a test that stands among product code
 
@@ -91,6 +95,7 @@ class Ledger:
         self.splices = array("i")  # four numbers each: `count` lines from `first` take the place of base[start:end]
         self.context = array("i")  # for each place, the lines above it and those below it, in the file's order
         self.version_after = array("i")  # for each edit of the log
+        self.undescribed: list[tuple[Dialect, list[bytes]]] = []  # the code of the batch's lines
         self._remembered: OrderedDict[int, array[int]] = OrderedDict()
         self._remembered_lines = 0
         self._rising = array("i")

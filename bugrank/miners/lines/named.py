@@ -4,9 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
+from zlib import crc32
 
 import numpy as np
 
+from bugrank.common.cache import Cache
 from bugrank.miners.history.bots import AuthorKind, kind_of
 from bugrank.miners.history.log import Log, subject_of
 from bugrank.miners.history.requests import landings_of_requests
@@ -89,14 +91,28 @@ def named_causes(log: Log, among: Sequence[int] | None = None) -> dict[int, list
     return found
 
 
+def saved_named_causes(log: Log, cache: Cache) -> dict[int, list[Named]]:
+    """Do as `named_causes` does for all commits, once for each log."""
+    key = ["named causes", log.commits.sha[-1:].tobytes().hex(), len(log), crc32(_says_fix(log).tobytes())]
+    if (saved := cache.read_json("results", key)) is None:
+        saved = list(named_causes(log).items())
+        cache.write_json("results", key, saved)
+    return {commit: [Named(*each) for each in causes] for commit, causes in saved}
+
+
+def _says_fix(log: Log) -> np.ndarray:
+    is_fix = log.commits.fix_chance >= 0.5
+    is_fix[log.filings.commit] = log.filings.is_fix
+    return is_fix
+
+
 class _Messages:
     """A log's messages, in lower case. Most name nothing, and one search of all is far quicker than one of each."""
 
     def __init__(self, log: Log, among: Sequence[int] | None) -> None:
         self._log, self._among, self._text = log, among, log.message_text.tobytes().lower()
         self._ends = np.cumsum(log.commits.message_length, dtype=np.int64).tolist()
-        self._is_fix = log.commits.fix_chance >= 0.5
-        self._is_fix[log.filings.commit] = log.filings.is_fix
+        self._is_fix = _says_fix(log)
 
     def with_long_hex(self) -> Sequence[int]:
         if self._among is not None:

@@ -25,7 +25,6 @@ from bugrank.miners.lines.entering import enter_matches
 from bugrank.miners.lines.following import MAX_FOLLOWED_BYTES, Follower
 from bugrank.miners.lines.ledger import NONE, Ledger
 from bugrank.miners.lines.matching.job import Job, Matches
-from bugrank.miners.lines.matching.matches import match_lines
 
 # Fewer new edits are quicker to read again than a large ledger is to save.
 _LINES_SAVED_FOR_AN_EDIT = 20_000
@@ -39,7 +38,7 @@ def read_authorship(history: History, cache: Cache, progress: Progress = silent)
     save = partial(branches.write, main_line) if cache.folder else None
 
     def newest_shared(marks: Collection[bytes]) -> bytes | None:
-        shared = main_line[np.isin(main_line, np.array(list(marks), main_line.dtype))]
+        shared = log.commits.sha[log.is_among(marks) & log.commits.on_main_line]
         return bytes(shared[-1]) if len(shared) else None
 
     return read_edits(history, _edit_kinds(history), branches.read(newest_shared), progress, save)
@@ -90,6 +89,8 @@ def read_edits(
 
 def _matched(jobs: Iterator[Job], edits: int, ledger: Ledger) -> Generator[tuple[int, Matches], None, None]:
     """Yield each job's matches in order, with the number of edits that the ledger had once the job was made."""
+    from bugrank.miners.lines.matching.matches import match_lines  # a run that finds all in the cache can spare it
+
     workers = min(usable_cores(), MOST_WORKERS)
     if workers == 1 or edits < _EDITS_WORTH_WORKERS:
         for job in jobs:

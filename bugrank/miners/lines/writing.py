@@ -6,7 +6,7 @@ import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 from zlib import crc32
@@ -41,7 +41,7 @@ class Text(NamedTuple):
 
 
 def add_lines(ledger: Ledger, texts: Sequence[bytes], code: Code, dialect: Dialect, author_known: bool = True) -> int:
-    """Enter lines as newly written, and give the number of the first."""
+    """Enter lines as newly written, and give the number of the first. `describe_lines` does the rest."""
     lines, count = ledger.lines, len(texts)
     first = len(lines.key)
     # Arrays take bytes and other arrays whole, but any other numbers one by one.
@@ -50,13 +50,32 @@ def add_lines(ledger: Ledger, texts: Sequence[bytes], code: Code, dialect: Diale
     lines.length.frombytes(_lengths(code.lines).data)
     lines.open_after.frombytes(bytes(code.open_after))
     lines.indent.frombytes(_indents(texts).data)
-    lines.kind.frombytes(kinds_of(code.lines, dialect))
-    lines.gist.frombytes(gists_of(code.lines, dialect).tobytes())
     has_condition = [bool(kept and _CONDITION.match(text)) for text, kept in zip(texts, code.lines, strict=True)]
     lines.has_condition.frombytes(bytes(has_condition))
-    lines.may_open_test.frombytes(may_open_tests(code.lines))
-    lines.in_test.frombytes(bytes(count))
+    ledger.undescribed.append((dialect, code.lines))
     return first
+
+
+def describe_lines(ledger: Ledger) -> None:
+    """Fill the columns that only a line's code decides. Lines recur, so a whole batch is quicker than its versions."""
+    code = [line for _, own in ledger.undescribed for line in own]
+    dialects = list(dict.fromkeys(dialect for dialect, _ in ledger.undescribed))
+    numbers = [dialects.index(dialect) for dialect, _ in ledger.undescribed]
+    dialect_of_line = np.repeat(numbers, [len(own) for _, own in ledger.undescribed])
+    kinds, gists = np.zeros(len(code), np.uint8), np.zeros(len(code), np.uint32)
+    opens_test = np.zeros(len(code), np.uint8)
+    for number, dialect in enumerate(dialects):
+        rows, place_of = np.flatnonzero(dialect_of_line == number), dict[bytes, int]()
+        places = np.array([place_of.setdefault(code[row], len(place_of)) for row in rows.tolist()], int)
+        different = list(place_of)
+        kinds[rows] = np.frombuffer(kinds_of(different, dialect), np.uint8)[places]
+        gists[rows] = gists_of(different, dialect)[places]
+        opens_test[rows] = np.frombuffer(may_open_tests(different), np.uint8)[places]
+    ledger.lines.kind.frombytes(kinds.tobytes())
+    ledger.lines.gist.frombytes(gists.tobytes())
+    ledger.lines.may_open_test.frombytes(opens_test.tobytes())
+    ledger.lines.in_test.frombytes(bytes(len(code)))
+    ledger.undescribed.clear()
 
 
 def line_keys(content: bytes, dialect: Dialect) -> np.ndarray:
@@ -92,6 +111,8 @@ def read_hunks(ledger: Ledger, base: array[int], hunks: list[BareHunk], dialect:
     """Read the lines that the hunks add. None if one opens or closes a comment or string around other lines."""
     if not hunks or hunks[-1].end > len(base):
         return None
+    if len(hunks) > 1 and (together := _read_together(ledger, base, hunks, dialect)):
+        return together
     open_after, texts, code, states = ledger.lines.open_after, [], [], []
     for start, end, _, _, _, added in hunks:
         state = open_after[base[start - 1]] if start else CLOSED
@@ -105,6 +126,18 @@ def read_hunks(ledger: Ledger, base: array[int], hunks: list[BareHunk], dialect:
         if state != before and max(state, before) >= IN_COMMENT.start and end < len(base):
             return None
     return Text(b"\n".join(texts).split(b"\n") if texts else [], Code(without_version_numbers(code), states), dialect)
+
+
+def _read_together(ledger: Ledger, base: array[int], hunks: list[BareHunk], dialect: Dialect) -> Text | None:
+    """Read the hunks as one text, which is quicker. That works if nothing is open at any edge of one."""
+    open_after, text = ledger.lines.open_after, b"".join([hunk.added for hunk in hunks])
+    if not text or any(open_after[base[edge - 1]] != CLOSED for hunk in hunks for edge in hunk[:2] if edge):
+        return None
+    text = without_signs(text)
+    code = code_of(text, dialect)
+    if any(code.open_after[end - 1] != CLOSED for end in accumulate(hunk.size for hunk in hunks) if end):
+        return None
+    return Text(text.split(b"\n"), code, dialect)
 
 
 def compare_texts(

@@ -50,8 +50,8 @@ def _may_hold_definitions(hunks: Replacements, moved: np.ndarray) -> np.ndarray:
 class _File:
     """The lines of code on one side of a version."""
 
-    def __init__(self, hunks: Replacements, version: int, side: Side, with_variables: bool) -> None:
-        lines, own = hunks.files(version)[side is hunks.added], hunks.of_version(version)
+    def __init__(self, hunks: Replacements, version: int, side: Side, lines: np.ndarray, with_variables: bool) -> None:
+        own = hunks.of_version(version)
         table, entries, dialect = hunks.lines, side.of_hunks(own), hunks.dialects[own.start]
         self.version, self.side, self._depth_is_code = version, side, dialect.layout in ("nesting", "columns")
         self.rows = np.flatnonzero(table.length[lines])
@@ -125,7 +125,10 @@ class _Commit:
         abroad = {*self._from[crosses].tolist(), *self._to[crosses].tolist()}
         at_home = set(self._to[~crosses].tolist())
         self._files = {
-            version: [_File(hunks, version, side, version not in at_home) for side in (hunks.removed, hunks.added)]
+            version: [
+                _File(hunks, version, side, lines, version not in at_home)
+                for side, lines in zip((hunks.removed, hunks.added), hunks.files(version), strict=True)
+            ]
             for version in sorted(abroad | at_home)
         }
 

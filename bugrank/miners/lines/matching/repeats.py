@@ -16,8 +16,9 @@ from bugrank.miners.lines.ledger import LEAST_REPEATS
 from bugrank.miners.lines.matching.replacements import Replacements, Side
 from bugrank.miners.lines.matching.rewrites import Rewrites
 
-# The same edit changes a line's gist by the same amount, unless it occurs twice on that line.
+# The same edit changes a line's gist by the same amount, for each time that it occurs on that line.
 _LEAST_WITH_EQUAL_GISTS = 3
+_MOST_TIMES_IN_LINE = 8
 _MOST_LINES_IN_HUNK = 10  # more is copied code, and each copy can go wrong in its own place
 STRINGS_FILLED_ANOTHER_WAY = 1  # the number of that edit, whose text is another in each place
 _NAME = re.compile(rb"\b[A-Za-z_]|[\x80-\xff]")
@@ -61,11 +62,14 @@ def _within_lines(hunks: Replacements, rewrites: Rewrites) -> tuple[np.ndarray, 
     old, new, gist = rewrites.old, rewrites.new, hunks.lines.gist
     commit = hunks.commit[hunks.added.hunk[new]]
     shift = gist[hunks.added.lines[new]] - gist[hunks.removed.lines[old]]
-    promising = commit[_counts(commit, shift) >= _LEAST_WITH_EQUAL_GISTS]
-    tried = is_among(commit, promising) & (np.bincount(commit)[commit] >= LEAST_REPEATS)
+    is_common = _counts(commit, shift) >= _LEAST_WITH_EQUAL_GISTS
+    multiples = [pair_keys(commit[is_common], shift[is_common] * times) for times in range(1, _MOST_TIMES_IN_LINE + 1)]
+    tried = is_among(pair_keys(commit, shift), np.concatenate(multiples))
+    tried &= np.bincount(commit, tried)[commit] >= LEAST_REPEATS
     old, new, commit = old[tried], new[tried], commit[tried]
-    parts = map(replaced_parts, hunks.old_code(old), hunks.new_code(new))
-    numbers = np.array(list(map(_number_of, parts)), np.uint32)
+    edits = list(zip(hunks.old_code(old), hunks.new_code(new), strict=True))
+    number_of = {edit: _number_of(replaced_parts(*edit)) for edit in set(edits)}
+    numbers = np.array([number_of[edit] for edit in edits], np.uint32)
     is_repeated = (numbers != 0) & (_counts(commit, numbers) >= LEAST_REPEATS)
     return old[is_repeated], new[is_repeated], numbers[is_repeated]
 

@@ -80,8 +80,11 @@ class Replacements:
         """Give the lines of a version's base, and its own."""
         base, own = self._job.numbers.searchsorted(column(self.versions[version].base)), self.of_version(version)
         removed, added = self.removed.of_hunks(own), self.added.of_hunks(own)
-        kept = np.delete(base, self.removed.row[removed])
-        return base, np.insert(kept, self.added.row[added] - np.arange(len(added)), self.added.lines[added])
+        lines = np.empty(len(base) - len(removed) + len(added), base.dtype)
+        is_kept, is_old = np.ones(len(base), bool), np.ones(len(lines), bool)
+        is_kept[self.removed.row[removed]] = is_old[self.added.row[added]] = False
+        lines[is_old], lines[~is_old] = base[is_kept], self.added.lines[added]
+        return base, lines
 
     def texts(self, versions: list[int]) -> Iterator[tuple[bytes, bytes]]:
         """Read the whole text of each version's base, and its own."""
@@ -92,8 +95,9 @@ class Replacements:
 
     def changes_blocks(self, hunks: range) -> bool:
         """Whether a line that is left in these hunks may open a block that only indentation closes."""
-        code = self.old_code(self.removed.left_in(hunks)) + self.new_code(self.added.left_in(hunks))
-        return any(line.endswith(b":") or self.dialects[hunks.start].layout == "columns" for line in code)
+        any_line_may = self.dialects[hunks.start].layout == "columns"
+        sides = ((self.added, self.new_code), (self.removed, self.old_code))  # new code is at hand, so it goes first
+        return any(any_line_may or line.endswith(b":") for side, code in sides for line in code(side.left_in(hunks)))
 
     def old_code(self, entries: np.ndarray) -> list[bytes]:
         """Read the code of removed lines. The ledger holds no text, but their hunks do."""
