@@ -33,7 +33,7 @@ def main() -> None:
                 continue
             then = study.authorship.until(max(history.row_at(release.time) or 0, fork_of(history, release.commit) or 0))
             own = study.repository.objects.run("rev-list", release.commit, f"^{earlier.commit}").decode().split()
-            found = follow_ups_in(then.history, release.commit, lambda then=then: then)
+            found = follow_ups_in(then.history, release.commit, lambda then=then: then, study.cache)
             blocking = [fix for fix in found if fix.source != "traced" and is_first_chance(fix, own, earlier.time)]
             blocked.append(len(blocking))
             for fix in blocking if args.findings else ():

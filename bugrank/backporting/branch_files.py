@@ -1,30 +1,38 @@
 """Upstream's files as they stand on a branch, under whatever name."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
 
 from bugrank.backporting.branches import Branch
+from bugrank.common.cache import Cache
 from bugrank.extractors.endings import dialect_of
+from bugrank.miners.git.blobs import BlobMemo, Sources
 from bugrank.miners.git.diffs import read_diffs
 from bugrank.miners.history.identity import NO_FILE
 from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.writing import line_keys
 
 _NO_KEYS = np.zeros(0, np.uint32)
+_FILES_SAVED = 1000
+
+
+def _keys_as_hex(sources: Sources) -> Iterator[str]:
+    return (line_keys(content, dialect_of(path)).tobytes().hex() for path, content in sources)
 
 
 class BranchFiles:
     """A file is known by its number in upstream's history."""
 
-    def __init__(self, authorship: Authorship, branch: Branch) -> None:
+    def __init__(self, authorship: Authorship, branch: Branch, cache: Cache) -> None:
         self._history, self._branch = authorship.history, branch
         self._at_fork = authorship.until(branch.fork)
         self._fork_paths = {file: path for path, file in self._at_fork.history.live_files.items()}
         self.tree = self._history.repository.tree(branch.tip)
         self._keys: dict[int, np.ndarray] = {}
+        self._saved_keys = BlobMemo(self._history.repository, cache, "line keys", _FILES_SAVED)
 
     def path_of(self, file: int) -> str | None:
         if (path := self._fork_paths.get(file)) is not None:
@@ -50,9 +58,10 @@ class BranchFiles:
                 changed[file] = path
             else:
                 self._keys[file] = self.keys_at_fork(file) if path else _NO_KEYS
-        contents = self._history.repository.read_blobs(self.tree[path] for path in changed.values())
-        for (file, path), (_, content) in zip(changed.items(), contents, strict=True):
-            self._keys[file] = line_keys(content, dialect_of(path)) if content else _NO_KEYS
+        if changed:
+            found = self._saved_keys.results({path: self.tree[path] for path in changed.values()}, _keys_as_hex)
+            for file, path in changed.items():
+                self._keys[file] = np.frombuffer(bytes.fromhex(found.get(path, "")), np.uint32)
 
     @cached_property
     def _changed_here(self) -> dict[str, str]:

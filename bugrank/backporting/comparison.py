@@ -10,6 +10,7 @@ from bugrank.backporting.branch_files import BranchFiles
 from bugrank.backporting.branches import Branch
 from bugrank.backporting.presence import Presence
 from bugrank.backporting.ties import Ties
+from bugrank.common.cache import Cache
 from bugrank.common.wording import path_bytes
 from bugrank.miners.git.repository import decode_path
 from bugrank.miners.history.log import subject_of
@@ -31,9 +32,9 @@ class Copy(NamedTuple):
 class Comparison:
     """A commit is a row of upstream's history."""
 
-    def __init__(self, ties: Ties, branch: Branch) -> None:
+    def __init__(self, ties: Ties, branch: Branch, cache: Cache) -> None:
         self.ties, self.branch, self.history = ties, branch, ties.history
-        self.files = BranchFiles(ties.authorship, branch)
+        self.files = BranchFiles(ties.authorship, branch, cache)
         self.presence = Presence(ties, self.files)
 
     @cached_property

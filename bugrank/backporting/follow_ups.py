@@ -8,6 +8,7 @@ from bugrank.backporting.branches import checked_fork, fork_of, read_branches
 from bugrank.backporting.comparison import Comparison
 from bugrank.backporting.ties import Ties
 from bugrank.backporting.upstream import Upstream, commits_ahead
+from bugrank.common.cache import Cache
 from bugrank.miners.history.history import History
 from bugrank.miners.history.log import subject_of
 from bugrank.miners.history.reading import cached_log, history_of
@@ -51,17 +52,19 @@ def missing_follow_ups(study: Study, upstream: Upstream, own_lines: Callable[[],
     log = cached_log(repository, upstream.commit, pattern, study.cache, study.progress, at_hand=study.history.log)
     history = history_of(repository, log, study.settings, study.issues, study.cache)
     checked_fork(history, study.revision, upstream.name)
-    found = follow_ups_in(history, study.revision, lambda: continue_authorship(own_lines(), history, study.progress))
+    found = follow_ups_in(
+        history, study.revision, lambda: continue_authorship(own_lines(), history, study.progress), study.cache
+    )
     study.cache.write_json("results", key, found)
     return found
 
 
-def follow_ups_in(history: History, tip: str, lines: Callable[[], Authorship]) -> list[FollowUp]:
+def follow_ups_in(history: History, tip: str, lines: Callable[[], Authorship], cache: Cache) -> list[FollowUp]:
     """Compare a branch's tip with upstream's history. Its lines are read only if the branch has commits of its own."""
     (branch,) = read_branches(history, [("", tip, fork_of(history, tip) or 0)])
     if not branch.commits:
         return []
-    comparison, found = Comparison(Ties(lines(), branch.fork), branch), []
+    comparison, found = Comparison(Ties(lines(), branch.fork), branch, cache), []
     for commit in comparison.ties.code.commits.tolist():
         if comparison.holds[commit] or commit in comparison.reverted_upstream:
             continue

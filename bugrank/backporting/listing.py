@@ -34,13 +34,17 @@ def listing(
     """`declined` has the reason, the signer and the time of each fix that the branch does without."""
     history = upstream_study.history
     fork = checked_fork(history, study.revision, upstream.name)
-    tips = [(name, study.revision, fork), *older_branches(history, fork, globs)]
+
+    def branches() -> list[Branch]:
+        return read_branches(history, [(name, study.revision, fork), *older_branches(history, fork, globs)])
+
     assert history.role_rules  # both threads need it
-    with study.repository.objects.meanwhile(lambda: read_branches(history, tips)) as reading:
-        ties = Ties(upstream_study.authorship, min(point for _, _, point in tips))
+    with study.repository.objects.meanwhile(branches) as reading:
+        authorship = upstream_study.authorship
         branch, *older = reading.result()
+    ties = Ties(authorship, min(each.fork for each in (branch, *older)))
     study.progress("Looking for upstream's commits on the branch")
-    comparison, features = Comparison(ties, branch), Features(ties)
+    comparison, features = Comparison(ties, branch, study.cache), Features(ties)
     study.progress("Learning from earlier backports")
     ranking = Ranker(features, branch, older).rank()
     lists = _Lists(comparison, features, ranking, history.rows_of(declined))
