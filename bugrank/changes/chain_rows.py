@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bugrank.changes.squashing import Squash
+from bugrank.common.cache import Cache
 from bugrank.common.wording import count, valid_text
 from bugrank.documents.causes import FunctionChain
 from bugrank.documents.notes import Note
@@ -42,7 +43,7 @@ def longest_chains(study: Study, period: np.ndarray | None) -> list[FunctionChai
     return list(rows.values())
 
 
-def chain_notes(change: Squash, undone: Sequence[Note]) -> Iterator[Note]:
+def chain_notes(change: Squash, undone: Sequence[Note], cache: Cache) -> Iterator[Note]:
     """Note each chain whose lines the change rewrites, unless it undoes one of those fixes: that says more."""
     code, history = change.code, change.history
     authorship = code.authorship
@@ -51,7 +52,7 @@ def chain_notes(change: Squash, undone: Sequence[Note]) -> Iterator[Note]:
     writers, places = authorship.authors(removed[is_logic]), code.removed_at[change.removed][is_logic]
     if not (writers >= 0).any():
         return
-    chains = Chains(authorship.until(change.base), Fixes(history.until(change.base)))
+    chains = Chains(authorship.until(change.base), Fixes(history.until(change.base), cache=cache))
     seen = {note["fix"]["sha"] for note in undone}
     for writer, place in zip(writers.tolist(), places.tolist(), strict=True):
         edit = int(authorship.edit_of_place[place])

@@ -131,7 +131,7 @@ def _document(
             *(each.note for each in missing),
             *undone,
             *notes_on_whole(whole, companions),
-            *chain_notes(whole, undone),
+            *chain_notes(whole, undone, study.cache),
             *judgement.unjudged,
         ]
     else:
@@ -141,7 +141,7 @@ def _document(
         touched = {valid_text(each.squash.path_of(edit)) for each in changes for edit in each.squash.edits}
         shown_notes = [each.note for each in missing if each.fix.copy in span.commits]
         undone = [note for change, note in notes if change == span.sha]
-        on_whole = [*notes_on_whole(whole, companions), *chain_notes(whole, undone)]
+        on_whole = [*notes_on_whole(whole, companions), *chain_notes(whole, undone, study.cache)]
         shown_notes += [*undone, *(note for note in on_whole if note["path"] in touched)]
         shown_notes += judgement.unjudged_between(judgement.squasher.start_of(span), span.sha)
     listed = places if budget is None else within_budget(places, budget)

@@ -23,6 +23,7 @@ _REQUEST = re.compile(
 # A message without any of these names no pull request.
 _TELLING_WORDS = (b"regress", b"broke", b"breakage", b"introduced", b"caused", b"revert")
 _LOOKED_BACK = 200
+_SAVED_EVERY = 512  # commits
 # Between the words and the id: "commit", quotes, an address, or the earlier ids of a list.
 _LEAD_IN = (
     rb"[\s:]+(?:(?:the\s+)?(?:commits?|change|revision)[\s:]+)?"
@@ -82,6 +83,9 @@ class _Citation(NamedTuple):
 
 def named_causes(log: Log, among: Sequence[int] | None = None) -> dict[int, list[Named]]:
     """Find, for each commit or for some, the earlier commits that its message calls the cause."""
+    among = range(len(log)) if among is None else among
+    if not among:
+        return {}
     messages, found = _Messages(log, among), dict[int, list[Named]]()
     cited = [*_by_id(log, messages), *_by_number(log, messages)]
     for citation, cause in sorted(cited, key=lambda pair: (pair[0].commit, pair[0].found.start())):
@@ -92,12 +96,17 @@ def named_causes(log: Log, among: Sequence[int] | None = None) -> dict[int, list
 
 
 def saved_named_causes(log: Log, cache: Cache) -> dict[int, list[Named]]:
-    """Do as `named_causes` does for all commits, once for each log."""
-    key = ["named causes", log.commits.sha[-1:].tobytes().hex(), len(log), crc32(_says_fix(log).tobytes())]
+    """Do as `named_causes` does for all commits. A later commit changes no answer, so most of it is kept."""
+    old = len(log) // _SAVED_EVERY * _SAVED_EVERY
+    if not old:
+        return named_causes(log)
+    checksums = [crc32(values[:old].tobytes()) for values in (log.commits.sha, _says_fix(log))]
+    key = ["named causes", log.commits.sha[old - 1].decode(), checksums]
     if (saved := cache.read_json("results", key)) is None:
-        saved = list(named_causes(log).items())
+        saved = list(named_causes(log, range(old)).items())
         cache.write_json("results", key, saved)
-    return {commit: [Named(*each) for each in causes] for commit, causes in saved}
+    found = {commit: [Named(*each) for each in causes] for commit, causes in saved}
+    return found | named_causes(log, range(old, len(log)))
 
 
 def _says_fix(log: Log) -> np.ndarray:
@@ -109,29 +118,32 @@ def _says_fix(log: Log) -> np.ndarray:
 class _Messages:
     """A log's messages, in lower case. Most name nothing, and one search of all is far quicker than one of each."""
 
-    def __init__(self, log: Log, among: Sequence[int] | None) -> None:
-        self._log, self._among, self._text = log, among, log.message_text.tobytes().lower()
-        self._ends = np.cumsum(log.commits.message_length, dtype=np.int64).tolist()
-        self._is_fix = _says_fix(log)
+    def __init__(self, log: Log, among: Sequence[int]) -> None:
+        self._log, self._among, self._is_fix = log, among, _says_fix(log)
+        bounds = np.append(0, np.cumsum(log.commits.message_length, dtype=np.int64))
+        self._offset = int(bounds[min(among)])
+        self._text = log.message_text[self._offset : bounds[max(among) + 1]].tobytes().lower()
+        self._bounds = (bounds - self._offset).tolist()
 
-    def with_long_hex(self) -> Sequence[int]:
-        if self._among is not None:
-            return self._among
+    def with_long_hex(self) -> list[int]:
         marked = self._text.translate(bytes(byte in b"0123456789abcdef" for byte in range(256)))
-        return self._log.commits_at([run.start() for run in re.finditer(b"\1\1\1\1\1\1\1+", marked)]).tolist()
+        runs = re.finditer(b"\1\1\1\1\1\1\1+", marked)  # one may reach from a message into the next
+        return self._commits_at([at for run in runs for at in (run.start(), run.end() - 1)])
 
-    def with_telling_words(self) -> Sequence[int]:
-        if self._among is not None:
-            return self._among
+    def with_telling_words(self) -> list[int]:
         starts = [found.start() for word in _TELLING_WORDS for found in re.finditer(word, self._text)]
         log = self._log
         # A bot that updates a dependency quotes that project's notes, with that project's numbers.
-        authors = {commit: log.authors[log.commits.author[commit]] for commit in log.commits_at(starts).tolist()}
+        authors = {commit: log.authors[log.commits.author[commit]] for commit in self._commits_at(starts)}
         return [commit for commit, author in authors.items() if kind_of(author) is not AuthorKind.CHORE_BOT]
+
+    def _commits_at(self, starts: list[int]) -> list[int]:
+        found = self._log.commits_at([self._offset + start for start in starts]).tolist()
+        return list(set(found).intersection(self._among))
 
     def citations(self, commits: Sequence[int], pattern: re.Pattern[bytes]) -> Iterator[_Citation]:
         for commit in sorted(set(commits)):
-            message = self._text[self._ends[commit - 1] if commit else 0 : self._ends[commit]]
+            message = self._text[self._bounds[commit] : self._bounds[commit + 1]]
             # What a revert quotes is another commit's word.
             quoted = _QUOTED_SUBJECT.match(message)
             for found in pattern.finditer(message, quoted.end() if quoted else 0):

@@ -95,3 +95,14 @@ def test_a_merge_is_named_and_stands_for_its_commits(shop, merge, citation, is_n
     assert named(shop) == [landing] * is_named
     with open_study(shop.path) as study:
         assert study.history.sha(study.causes.best[0][-1]) == wrote
+
+
+def test_the_saved_causes_are_those_of_a_fresh_search(shop, monkeypatch):
+    monkeypatch.setattr("bugrank.miners.lines.named._SAVED_EVERY", 3)
+    shop.edit("Add taxes (#41)", "a.py")
+    expected = {}
+    for row in range(2, 7):
+        shop.edit("Round the total\n\nA regression from #41.", "a.py")
+        expected[row] = [(1, "regression")]
+        with open_study(shop.path) as study:
+            assert study.fixes.named == expected
