@@ -33,7 +33,7 @@ def test_exit_codes_and_formats(shop, tmp_path):
     sha = add_module(shop, PARSER)
     table = run("gate", shop.path)
     assert table.returncode == 1
-    assert table.stdout.startswith("Gate failed: of 1 change since v1.0.0")
+    assert table.stdout.startswith("Gate failed: 1 change needs a sign-off.")
     assert f"read first: {PARSER}:" in table.stdout
     assert f"bugrank accept --change --base v1.0.0 --only {sha[:12]} --reason" in table.stdout
     for format in ("csv", "sarif", "html"):
