@@ -24,7 +24,7 @@ def calls(text):
 
 
 def faults(words):
-    context = click.Context(cli)
+    context = click.Context(cli, **cli.context_settings)  # a command keeps the help flags of its first context
     if words[0] == "COMMAND":
         return []
     command = cli if words[0].startswith("-") else cli.get_command(context, words[0])
