@@ -1,6 +1,7 @@
 """The comment rule: which text is documentation, a string or other code. It needs no parser, and can start mid-file."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -99,6 +100,15 @@ def read_code(text: bytes, dialect: Dialect, open_before: int = CLOSED) -> Code:
     return Code(lines, open_after[1:])
 
 
+def lines_with(mention: re.Pattern[bytes], text: bytes) -> Iterator[int]:
+    """Yield the line of each match, from 0. Where few lines have one, that is far quicker than a search of each."""
+    line = counted = 0
+    for found in mention.finditer(text):
+        line += text.count(b"\n", counted, found.start())
+        counted = found.start()
+        yield line
+
+
 def is_code(line: bytes, dialect: Dialect) -> bool:
     """Judge a line by itself, where the text above it is unknown."""
     inside_block = "/*" in dialect.comments and (line.strip() + b" ").startswith((b"* ", b"*/"))
@@ -183,9 +193,7 @@ def _state_after(line: bytes, dialect: Dialect) -> int:
     if dialect.layout == "nesting" and _HEAD.match(line):
         return AFTER_HEAD
     # A part of a long string, or a key whose value is on the next line.
-    still_open = line.count(b"(") + line.count(b"[") + line.count(b"{") > line.count(b")") + line.count(
-        b"]"
-    ) + line.count(b"}")
+    still_open = sum(map(line.count, b"([{")) > sum(map(line.count, b")]}"))
     return CONTINUED if still_open or _STARTS_WITH_STRING.match(line) else CLOSED
 
 

@@ -44,9 +44,9 @@ def only_fills_strings_another_way(old: bytes, new: bytes) -> bool:
 
 def _insertions(before: list[bytes], after: list[bytes]) -> list[tuple[bytes, bytes]]:
     """List what was put in, if nothing else happened. A diff would cut the same annotation differently on each line."""
-    # The last colon of `def f(a: int) -> int:` is the old one.
     if len(after) < len(before):
         return []
+    # The last colon of `def f(a: int) -> int:` is the old one.
     same_end = next((at for at in range(len(before)) if before[~at] != after[~at]), len(before))
     before, after = before[: len(before) - same_end], after[: len(after) - same_end]
     runs, kept = [b""], 0

@@ -2,7 +2,7 @@
 
 import re
 
-from .comments import split_literals
+from .comments import lines_with, split_literals
 from .endings import dialect_of, family_of
 
 # By family, the start of a test, or of a part that is built only for tests.
@@ -25,11 +25,8 @@ _REST_OF_LINE = re.compile(rb"[\s;,]*?(?:\n|\Z)")
 
 def may_open_tests(code_lines: list[bytes]) -> bytes:
     """Give 1 for each line of `read_code` that looks like the start of a test in some language, and else 0."""
-    text = b"\n".join(code_lines)
-    found, line, counted = bytearray(len(code_lines)), 0, 0
-    for mention in _MENTION.finditer(text):
-        line += text.count(b"\n", counted, mention.start())
-        counted = mention.start()
+    found = bytearray(len(code_lines))
+    for line in lines_with(_MENTION, b"\n".join(code_lines)):
         found[line] = _ANY_OPENER.match(code_lines[line]) is not None
     return bytes(found)
 

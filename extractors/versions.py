@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from .comments import CLOSED, Code, read_code
+from .comments import CLOSED, Code, lines_with, read_code
 from .endings import Dialect
 
 _DOTTED = rb"""["']v?\d+\.\d+\.\d[\w.+-]*["'](?:\.freeze)?|\(\d+,\d+,\d+[\w,"']*\)"""
@@ -27,10 +27,8 @@ def without_version_numbers(code_lines: list[bytes], prefix: str = "") -> list[b
     text = b"\n".join(code_lines).lower()
     if b"version" not in text:
         return code_lines
-    lines, line, counted = list(code_lines), 0, 0
-    for found in _MENTION.finditer(text):
-        line += text.count(b"\n", counted, found.start())
-        counted = found.start()
+    lines = list(code_lines)
+    for line in lines_with(_MENTION, text):
         if len(lines[line]) <= _LONGEST and (stamp := _stamp(prefix).fullmatch(lines[line])):
             lines[line] = stamp[stamp.lastindex or 0]
     return lines
