@@ -94,7 +94,7 @@ def test_a_full_disk(project, right, cache_dir, room):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
     assert (done.returncode, done.stderr, json.loads(done.stdout)) == (0, b"", right)
-    assert all(path.stat().st_size < room for path in files_in(cache_dir / "history"))  # none is cut short
+    assert not files_in(cache_dir / "history")
 
 
 @pytest.mark.parametrize("url", [False, True])

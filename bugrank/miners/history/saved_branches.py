@@ -42,6 +42,8 @@ class SavedBranches:
         continued = [slot for slot, own in marks.items() if own[0] in main_line]
         slot = continued[0] if continued else min(range(_MOST_BRANCHES), key=self._last_used)
         self._cache.write("history", [*self._key, slot], *parts)
+        if not self._last_used(slot):  # it found no room
+            return
         marks[slot] = _marks_of(main_line)
         index = [[each, b" ".join(own).decode()] for each, own in marks.items()]
         self._cache.write_json("history", [*self._key, "index"], index)
