@@ -13,7 +13,7 @@ from bugrank.miners.git.blobs import BlobMemo, Sources
 from bugrank.miners.git.diffs import read_diffs
 from bugrank.miners.history.identity import NO_FILE
 from bugrank.miners.lines.authorship import Authorship
-from bugrank.miners.lines.writing import line_keys
+from bugrank.miners.lines.traits import line_keys
 
 _NO_KEYS = np.zeros(0, np.uint32)
 _FILES_SAVED = 1000

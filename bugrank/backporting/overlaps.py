@@ -1,14 +1,13 @@
 """Which earlier upstream commits changed the lines that an edit touches. Git cannot pick the edit without those."""
 
-import tempfile
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 
 from bugrank.miners.git.hunks import BareHunk, parse_bare_hunks
+from bugrank.miners.git.scratch import scratch_on
 from bugrank.miners.history.history import History
-from bugrank.miners.lines.following import MAX_FOLLOWED_BYTES
+from bugrank.miners.lines.diffing import MAX_FOLLOWED_BYTES
 from bugrank.miners.lines.ledger import NONE
 from bugrank.miners.lines.patches import diff_edits
 
@@ -39,10 +38,8 @@ class Overlaps:
         is_readable = (sizes.min(axis=0) >= 0) & (sizes.max(axis=0) <= MAX_FOLLOWED_BYTES)
         is_merge = history.log.commits.is_merge[all_edits.commit[own]]
         is_new_version = ~np.isin(all_edits.new_blob[own], all_edits.new_blob[own[~is_merge]])
-        patches: dict[int, bytes] = {}
-        with tempfile.TemporaryDirectory(prefix="bugrank-") as folder:
-            for chosen in (is_readable & ~is_merge, is_readable & is_merge & is_new_version):
-                patches |= diff_edits(history, own[chosen], all_edits.commit[own[~is_readable]], Path(folder, "rules"))
+        with scratch_on(history.repository, history.revision) as scratch:
+            patches = diff_edits(scratch, history, own[is_readable & (~is_merge | is_new_version)])
         for file in files:
             self._follow_file([edit for edit in own[history.files[own] == file].tolist() if edit in patches], patches)
 

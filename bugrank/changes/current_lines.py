@@ -15,7 +15,7 @@ from bugrank.miners.git.scratch import object_id, scratch_on
 from bugrank.miners.history.history import History
 from bugrank.miners.history.roles import Role
 from bugrank.miners.lines.authorship import Authorship
-from bugrank.miners.lines.following import MAX_FOLLOWED_BYTES
+from bugrank.miners.lines.diffing import MAX_FOLLOWED_BYTES
 from bugrank.miners.lines.reading import kinds_of_edits, read_edits
 from bugrank.miners.lines.texts import source_lines
 from bugrank.study.study import Study

@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Collection, Mapping
 
 from bugrank.miners.git.hunks import BlobPair, parse_hunks, split_patches
-from bugrank.miners.git.scratch import PLAIN_FILE, Scratch
+from bugrank.miners.git.scratch import Scratch
 
 _DIGITS = 20
 # Git merges two changes cleanly only if a line lies between them, so one line of context survives any clean merge.
@@ -20,10 +20,7 @@ def fingerprints(scratch: Scratch, contents: Mapping[str, bytes], pairs: Collect
     Sign-offs store the result, so it must never change for the same bytes.
     """
     blobs = {name: scratch.write("blob", _trimmed(content)) for name, content in contents.items()}
-    # As two trees, so that one run of git compares them all.
-    trees = [
-        scratch.tree({b"%d" % at: (PLAIN_FILE, blobs[pair[side]]) for at, pair in enumerate(pairs)}) for side in (0, 1)
-    ]
+    trees = [scratch.numbered_tree([bytes.fromhex(blobs[pair[side]]) for pair in pairs]) for side in (0, 1)]
     patches = split_patches(scratch.repository.objects.run("diff-tree", "-p", "--full-index", *_OPTIONS, *trees))
     return {(old, new): _hashed(patches.get((blobs[old], blobs[new]), b"")) for old, new in pairs}
 

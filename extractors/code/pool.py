@@ -11,15 +11,19 @@ Result = TypeVar("Result")
 
 
 class Pool:
-    """Each thread feeds one process, which starts with its first batch."""
+    """Each thread feeds one process, which starts with its first batch. A pool of size 0 works in the caller's."""
 
     def __init__(self, size: int) -> None:
-        self._threads = ThreadPoolExecutor(size)
+        self._size, self._threads = size, ThreadPoolExecutor(max(size, 1))
         self._workers: dict[int, Worker] = {}
 
     def submit(self, work: Callable[..., Result], batch: Sequence[tuple[object, ...]]) -> Future[list[Result]]:
         """Have a module's function called with each tuple."""
-        return self._threads.submit(self._run, work, batch)
+        if self._size:
+            return self._threads.submit(self._run, work, batch)
+        done = Future[list[Result]]()
+        done.set_result([work(*each) for each in batch])
+        return done
 
     def _run(self, work: Callable[..., Result], batch: Sequence[tuple[object, ...]]) -> list[Result]:
         thread = threading.get_ident()

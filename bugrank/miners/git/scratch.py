@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import hashlib
+import os
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,6 +15,7 @@ from bugrank.miners.git.repository import Repository, encode_path
 
 Entries = Mapping[bytes, tuple[bytes, str]]  # by path: the mode, and the object's id
 PLAIN_FILE, LINK, SUBMODULE, _FOLDER = b"100644", b"120000", b"160000", b"040000"
+_MORE_OBJECTS = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 
 
 def c_quoted(path: bytes) -> str:
@@ -38,8 +40,10 @@ class Scratch:
     def __init__(self, repository: Repository, folder: Path, any_id: str) -> None:
         self._folder, self._any_id = folder, any_id
         self.repository = copy.copy(repository)
-        environment = repository.objects.environment | {"GIT_ALTERNATE_OBJECT_DIRECTORIES": c_quoted(bytes(folder))}
-        self.repository.objects = Git(repository.objects.folder, environment)
+        environment = repository.objects.environment
+        # The repository may be that of another scratch.
+        folders = os.pathsep.join(filter(None, [c_quoted(bytes(folder)), environment.get(_MORE_OBJECTS)]))
+        self.repository.objects = Git(repository.objects.folder, environment | {_MORE_OBJECTS: folders})
 
     def write(self, kind: str, content: bytes) -> str:
         name = object_id(kind, content, like=self._any_id)
@@ -66,6 +70,14 @@ class Scratch:
             own.pop(name, None)
             own[name + b"/"] = b"40000 %s\0%s" % (name, bytes.fromhex(self.tree(inside)))
         return self.write("tree", b"".join(own[name] for name in sorted(own)))
+
+    def numbered_tree(self, blobs: Sequence[bytes]) -> str:
+        """Write a tree that names each raw id by its place, so that one run of git can compare many pairs of blobs.
+
+        An id of zeros is left out.
+        """
+        entries = (b"%s %09d\0%s" % (PLAIN_FILE, at, blob) for at, blob in enumerate(blobs) if any(blob))
+        return self.write("tree", b"".join(entries))
 
     def tree_with(self, commit: str, blobs: Mapping[str, str]) -> str:
         """Write a commit's tree with other blobs at some paths. An empty id deletes the file."""

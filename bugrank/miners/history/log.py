@@ -115,6 +115,13 @@ class Log:
         old, new = self.edits.old_blob[edit].tobytes(), self.edits.new_blob[edit].tobytes()
         return old.hex() if any(old) else "", new.hex() if any(new) else ""
 
+    def blobs_of(self, edits: np.ndarray) -> list[tuple[str, str]]:
+        """Do as `blobs` does, for many edits."""
+        absent = bytes(self.edits.old_blob.itemsize)
+        sides = (blobs[edits].tolist() for blobs in (self.edits.old_blob, self.edits.new_blob))
+        old, new = (["" if blob == absent else blob.hex() for blob in side] for side in sides)
+        return list(zip(old, new, strict=True))
+
     def is_among(self, ids: Collection[bytes]) -> np.ndarray:
         """Tell for each commit whether its id is one of these."""
         # Comparing the first bytes as a number is many times quicker, and leaves few to compare whole.

@@ -11,7 +11,7 @@ from bugrank.miners.git.repository import UNSHALLOW
 from bugrank.miners.history.file_past import describe_commits
 from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.causes import Causes
-from bugrank.miners.lines.following import MAX_FOLLOWED_BYTES
+from bugrank.miners.lines.diffing import MAX_FOLLOWED_BYTES
 from bugrank.miners.lines.ledger import NONE
 from bugrank.miners.lines.suspects import TIES
 

@@ -1,21 +1,20 @@
 """The text that the pass needs, fetched in batches on all cores: diffs, and the versions that no diff leads to."""
 
-import tempfile
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from bugrank.common.errors import BugrankError
 from bugrank.extractors.cores import usable_cores
 from bugrank.miners.git.diffs import blob_starts
+from bugrank.miners.git.scratch import Scratch, scratch_on
 from bugrank.miners.history.history import History
 from bugrank.miners.history.log import Log
 from bugrank.miners.lines.patches import diff_edits
 
+MAX_FOLLOWED_BYTES = 2 * 2**20
 # What the pass makes of an edit. WHOLE: its versions are read, as a diff shows too little of a notebook or a script.
 SKIPPED, READABLE, UNREADABLE, WHOLE = range(4)
 # Git inflates each file's chain of versions anew for every batch. The first are small, so that reading starts early.
@@ -35,57 +34,45 @@ class Batch(NamedTuple):
 
 def batches(history: History, kinds: np.ndarray, first_edit: int) -> Generator[Batch, None, None]:
     """Yield the followed edits from `first_edit` on, in order. Git works a few batches ahead of the reader."""
-    edits = history.log.edits
-    followed = np.flatnonzero(kinds != SKIPPED)
-    is_merge = history.log.commits.is_merge[edits.commit]
-    waiting = deque(_split(history, followed[followed >= first_edit]))
-    old_blob_unknown, new_blob_unknown = _not_written_before(history.log, (kinds == READABLE) & ~is_merge, first_edit)
-    merged_anew = (kinds == READABLE) & is_merge & edits.edited & new_blob_unknown
-    merged_whole = merged_anew & (edits.old_path != edits.new_path)
-    # A merge on a branch made the old version, or it is older than the pass.
-    base_needed = (kinds == READABLE) & ~is_merge & (edits.old_path >= 0) & old_blob_unknown
-    delicate = edits.commit[(kinds == UNREADABLE) | (np.minimum(edits.old_size, edits.new_size) < 0)]
+    log, edits = history.log, history.log.edits
+    followed = first_edit + np.flatnonzero(kinds[first_edit:] != SKIPPED)
+    waiting = deque(_split(history, followed))
+    is_merge = log.commits.is_merge[edits.commit]
+    writes = (kinds == READABLE) & edits.edited & (edits.new_path >= 0)
+    merged_anew = _not_written_before(log, followed[(writes & is_merge)[followed]], writes & ~is_merge)
+    is_read_whole = merged_anew & (edits.old_path != edits.new_path)
+    is_diffed = writes & (~is_merge | merged_anew) & ~is_read_whole
 
-    def fetch(batch: np.ndarray, folder: str) -> Batch:
-        blobs = [new for _, new in map(history.log.blobs, batch[merged_whole[batch]])]
-        blobs += [blob for edit in batch[kinds[batch] == WHOLE] for blob in history.log.blobs(edit)]
-        blobs += [old for old, _ in map(history.log.blobs, batch[base_needed[batch]])]
-        read = history.repository.read_blobs(dict.fromkeys(filter(None, blobs)))
+    def fetch(scratch: Scratch, batch: np.ndarray) -> Batch:
+        blobs = [new for _, new in map(log.blobs, batch[is_read_whole[batch]])]
+        blobs += [blob for edit in batch[kinds[batch] == WHOLE] for blob in log.blobs(edit)]
+        read = scratch.repository.read_blobs(dict.fromkeys(filter(None, blobs)))
         # A notebook's outputs can be a thousand times its code, so the large ones are read again in their turn.
         contents = {blob: content for blob, content in read if len(content or b"") <= _BYTES_READ_AHEAD}
-        changed, attributes = batch[edits.edited[batch] & (edits.new_path[batch] >= 0)], Path(folder, str(batch[0]))
-        ordinary = changed[(kinds[changed] == READABLE) & ~is_merge[changed]]
-        # Merges go apart, or git would diff their every file that an ordinary commit asks for.
-        merged = changed[merged_anew[changed] & ~merged_whole[changed]]
-        patches = diff_edits(history, ordinary, delicate, attributes)
-        return Batch(batch, patches | diff_edits(history, merged, delicate, attributes), contents)
+        return Batch(batch, diff_edits(scratch, history, batch[is_diffed[batch]]), contents)
 
     workers = min(usable_cores(), MOST_WORKERS)
     ahead: deque[Future[Batch]] = deque()
-    try:
-        with tempfile.TemporaryDirectory(prefix="bugrank-") as folder, ThreadPoolExecutor(workers) as pool:
-            try:
-                while waiting or ahead:
-                    while waiting and len(ahead) <= workers:
-                        ahead.append(pool.submit(fetch, waiting.popleft(), folder))
-                    yield ahead.popleft().result()
-            except BaseException:
-                history.repository.objects.stop()
-                raise
-    except OSError as error:
-        raise BugrankError(f"cannot write a temporary file: {error.strerror}. Make room, or set TMPDIR.") from error
+    with scratch_on(history.repository, history.revision) as scratch, ThreadPoolExecutor(workers) as pool:
+        try:
+            while waiting or ahead:
+                while waiting and len(ahead) <= workers:
+                    ahead.append(pool.submit(fetch, scratch, waiting.popleft()))
+                yield ahead.popleft().result()
+        finally:
+            scratch.repository.objects.stop()
 
 
-def _not_written_before(log: Log, writes: np.ndarray, first_edit: int) -> np.ndarray:
-    """Tell for the old and the new blob of each edit from the first on whether no earlier one in `writes` made it."""
-    blobs, first = np.unique(blob_starts(log.edits.new_blob[writes]), return_index=True)
-    # A last entry serves the blobs that sort after all others.
-    blobs, made_by = np.append(blobs, 0), np.append(np.flatnonzero(writes)[first], len(writes))
-    unknown = np.zeros((2, len(writes)), bool)
-    for side, ids in enumerate((log.edits.old_blob, log.edits.new_blob)):
-        wanted = blob_starts(ids[first_edit:])
+def _not_written_before(log: Log, asked: np.ndarray, writes: np.ndarray) -> np.ndarray:
+    """Mark those of the `asked` edits whose new blob no earlier edit among `writes` made."""
+    unknown = np.zeros(len(writes), bool)
+    if len(asked):
+        blobs, first = np.unique(blob_starts(log.edits.new_blob[writes]), return_index=True)
+        # A last entry serves the blobs that sort after all others.
+        blobs, made_by = np.append(blobs, 0), np.append(np.flatnonzero(writes)[first], len(writes))
+        wanted = blob_starts(log.edits.new_blob[asked])
         at = np.searchsorted(blobs[:-1], wanted)
-        unknown[side, first_edit:] = (blobs[at] != wanted) | (made_by[at] >= np.arange(first_edit, len(writes)))
+        unknown[asked] = (blobs[at] != wanted) | (made_by[at] >= asked)
     return unknown
 
 

@@ -6,17 +6,14 @@ commits are fixes or are ignored.
 
 from __future__ import annotations
 
-import io
 from array import array
 from bisect import bisect_left
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
-
-from bugrank.extractors.endings import Dialect
 
 NONE = -1  # no line, no version, or an author who cannot be known
 CONTEXT = 4  # lines kept from each side of a place
@@ -39,8 +36,6 @@ class Lines:
     open_after: array[int] = field(default_factory=_bytes)  # see extractors/comments.py
     indent: array[int] = field(default_factory=_bytes)
     has_condition: array[int] = field(default_factory=_bytes)
-
-    # These are filled at the end of a batch.
     kind: array[int] = field(default_factory=_bytes)  # see extractors/kinds.py
     gist: array[int] = field(default_factory=_hashes)  # see extractors/form/gists.py
     may_open_test: array[int] = field(default_factory=_bytes)
@@ -95,7 +90,6 @@ class Ledger:
         self.splices = array("i")  # four numbers each: `count` lines from `first` take the place of base[start:end]
         self.context = array("i")  # for each place, the lines above it and those below it, in the file's order
         self.version_after = array("i")  # for each edit of the log
-        self.undescribed: list[tuple[Dialect, list[bytes]]] = []  # the code of the batch's lines
         self._remembered: OrderedDict[int, array[int]] = OrderedDict()
         self._remembered_lines = 0
         self._rising = array("i")
@@ -111,6 +105,10 @@ class Ledger:
         versions.first_line.append(len(self.lines.key))
         versions.first_splice.append(len(self.splices))
         return len(versions.edit) - 1
+
+    def skip_to(self, edit: int) -> None:
+        """Note that the edits which are left before this one are not followed."""
+        self.version_after += array("i", [NONE]) * (edit - len(self.version_after))
 
     def lines_of(self, version: int) -> array[int]:
         """List a version's lines from top to bottom. Do not change the result."""
@@ -179,16 +177,15 @@ class Ledger:
         columns = [values for table in tables for values in vars(table).values()]
         return [*columns, self.splices, self.context, self.version_after]
 
-    def write(self, buffer: io.BytesIO) -> None:
-        for values in self._arrays():
-            buffer.write(len(values).to_bytes(8))
-            buffer.write(values)
+    def columns(self) -> list[np.ndarray]:
+        """View all that the ledger holds."""
+        return list(map(column, self._arrays()))
 
     @classmethod
-    def read(cls, buffer: io.BytesIO) -> Ledger:
+    def of_columns(cls, columns: Sequence[np.ndarray]) -> Ledger:
         ledger = cls()
-        for values in ledger._arrays():
-            values.fromfile(buffer, int.from_bytes(buffer.read(8)))
+        for values, saved in zip(ledger._arrays(), columns, strict=True):
+            values.frombytes(saved.view(np.uint8).data)
         return ledger
 
 

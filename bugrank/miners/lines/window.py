@@ -6,12 +6,14 @@ import numpy as np
 
 from bugrank.common.cache import Cache
 from bugrank.common.progress import Progress
+from bugrank.miners.git.diffs import NEW
 from bugrank.miners.history.history import History
 from bugrank.miners.lines.authorship import Authorship
-from bugrank.miners.lines.diffing import SKIPPED
-from bugrank.miners.lines.following import NEW, Edit, Follower
+from bugrank.miners.lines.batch_texts import Edit
+from bugrank.miners.lines.diffing import SKIPPED, UNREADABLE
+from bugrank.miners.lines.following import Follower
 from bugrank.miners.lines.ledger import NONE
-from bugrank.miners.lines.reading import kinds_of_edits, read_edits
+from bugrank.miners.lines.reading import Saved, kinds_of_edits, read_edits
 
 
 class _WindowFollower(Follower):
@@ -20,10 +22,10 @@ class _WindowFollower(Follower):
 
     def _edited(self, edit: Edit) -> int:
         """A file that comes back after its deletion gets its old lines again."""
-        if edit.old_path < 0 and edit.readable:
-            same, versions = self._by_blob.get(edit.new_blob, NONE), self._ledger.versions
+        if edit.old_path < 0 and edit.kind != UNREADABLE:
+            same, versions = self._index.newest_with(edit.new_blob), self._ledger.versions
             was_its_own = same != NONE and self._history.files[versions.edit[same]] == edit.file
-            if (earlier := same if was_its_own else self._on_main_line(edit)) != NONE:
+            if (earlier := same if was_its_own else self._index.on_main_line(edit)) != NONE:
                 return self._assembled(edit, NEW, [earlier], author_known=True)
         return super()._edited(edit)
 
@@ -40,4 +42,4 @@ def read_window(history: History, after: int, followed: np.ndarray, cache: Cache
     start = history.sha(after) if after >= 0 else None
     key = ["window", start, history.repository.identity(), sorted(history.repository.shallow)]
     save = partial(cache.write, "history", key) if cache.folder else None
-    return read_edits(history, kinds, cache.read("history", key), progress, save, _WindowFollower)
+    return read_edits(history, kinds, Saved.from_bytes(cache.read("history", key)), progress, save, _WindowFollower)

@@ -11,11 +11,11 @@ from bugrank.common.progress import Progress
 from bugrank.extractors.days import DAY
 from bugrank.extractors.pairs import first_of_each
 from bugrank.extractors.timeline import Changes, Timeline, Versions
+from bugrank.miners.git.diffs import blob_starts
 from bugrank.miners.history.file_timeline import changes_table
 from bugrank.miners.history.history import History
 from bugrank.miners.history.roles import Role, conventional_role
 from bugrank.miners.lines.authorship import Authorship
-from bugrank.miners.lines.diffing import blob_starts
 from bugrank.miners.lines.ledger import Ledger, column
 from bugrank.miners.lines.window import read_window
 from bugrank.miners.units.following import Step, Walk

@@ -1,13 +1,13 @@
 """Who wrote each line, against git blame and on the changes that blame gets wrong."""
 
-import io
 import random
 import re
 
 import numpy as np
 import pytest
 
-from bugrank.miners.lines import diffing, following, writing
+from bugrank.miners.git.process import Git
+from bugrank.miners.lines import diffing, following, passing, writing
 from bugrank.study.study import open_study
 from support.gating import review
 from support.repos import Repo, git, source
@@ -41,8 +41,7 @@ def test_authors_are_those_of_git_blame(repo, seed):
 
 def ledger_bytes(folder, **options):
     with open_study(folder, **options) as study:
-        study.authorship.ledger.write(buffer := io.BytesIO())
-        return buffer.getvalue()
+        return [values.tobytes() for values in study.authorship.ledger.columns()]
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -60,9 +59,9 @@ def test_new_commits_cost_only_themselves_and_an_interrupt_loses_one_batch(repo,
     monkeypatch.setattr(diffing, "_FIRST_BATCHES", ())
     read, add = [], following.Follower.add
 
-    def counting(follower, batch):
-        job = add(follower, batch)
-        read.extend(batch.edits)
+    def counting(follower, texts):
+        job = add(follower, texts)
+        read.extend(edit.number for edit in texts.edits)
         if len(read) == 19:
             raise KeyboardInterrupt
         return job
@@ -115,7 +114,7 @@ def lose(repo, name):
     (repo.path / ".git/objects" / lost[:2] / lost[2:]).unlink()
 
 
-def test_when_git_dies_on_a_missing_link_the_files_are_read_whole(repo):
+def test_a_missing_link_or_picture_costs_no_source_file(repo):
     start = repo.commit("Start", {"src/a.py": source("a", 3), "logo.png": "Picture"})
     (repo.path / "src/link").symlink_to("a.py")
     (repo.path / "src/a.py").write_text(source("a", 4))
@@ -152,16 +151,15 @@ def test_a_missing_blob_of_a_file_that_is_not_followed_does_not_cost_a_rename_it
 
 
 @pytest.mark.parametrize("folder", ["src", "a [b]*", 'caf\udce9 "x"\\'])
-def test_git_diffs_the_followed_files_and_no_others(repo, folder):
+def test_git_diffs_the_followed_files_and_no_others(repo, monkeypatch, folder):
     followed = [f"{folder}/deep/a.py", f"{folder}/b?.py", "top.py"]
     others = [f"{folder}/tests/test_a.py", f"{folder}/b1.txt", "top.txt"]
     repo.edit("Start", *followed, *others)
     repo.edit("Work", *followed, *others)
     with open_study(repo.path) as study:
-        objects, outputs = study.repository.objects, []
         assert study.history.roles.size
-        run = objects.run
-        objects.run = lambda *words, **options: outputs.append(run(*words, **options)) or outputs[-1]
+        run, outputs = Git.run, []
+        monkeypatch.setattr(Git, "run", lambda *words, **options: outputs.append(run(*words, **options)) or outputs[-1])
         assert study.authorship.line_count == 22 * len(followed)
     assert b"".join(outputs).count(b"\n@@ ") == 2 * len(followed)
 
@@ -185,8 +183,9 @@ def test_a_merge_writes_only_the_lines_that_neither_side_had(repo):
     with open_study(repo.path, cache=False) as study:
         ledger = study.authorship.ledger
         ledger.cut(len(ledger.version_after) - 2)
-        ledger.write(buffer := io.BytesIO())
-    assert buffer.getvalue() == ledger_bytes(repo.path, rev=repo.sha(merge), cache=False)
+    assert [values.tobytes() for values in ledger.columns()] == ledger_bytes(
+        repo.path, rev=repo.sha(merge), cache=False
+    )
 
 
 def test_a_line_keeps_its_author_through_several_moves_in_one_batch(repo):
@@ -202,6 +201,14 @@ def test_the_size_of_a_batch_changes_no_answer(repo, monkeypatch, seed):
     whole = ledger_bytes(tangled(repo, seed).path, cache=False)
     monkeypatch.setattr(diffing, "_EDITS_IN_BATCH", 3)
     assert ledger_bytes(repo.path, cache=False) == whole
+
+
+def test_workers_change_no_answer(repo, monkeypatch):
+    alone = ledger_bytes(tangled(repo, 0).path, cache=False)
+    monkeypatch.setattr(diffing, "_EDITS_IN_BATCH", 10)
+    monkeypatch.setattr(passing, "_EDITS_WORTH_WORKERS", 0)
+    monkeypatch.setenv("BUGRANK_CORES", "3")
+    assert ledger_bytes(repo.path, cache=False) == alone
 
 
 @pytest.mark.parametrize("start", [3, 31, 32, 33, 70])

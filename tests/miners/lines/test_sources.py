@@ -3,7 +3,7 @@
 import pytest
 
 from bugrank.extractors.endings import dialect_of
-from bugrank.miners.lines.writing import line_keys
+from bugrank.miners.lines.traits import line_keys
 from bugrank.study.study import open_study
 from support.changing import lines_to_read, notebook, reviewed
 from support.cli import run_json

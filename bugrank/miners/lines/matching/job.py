@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bugrank.extractors.endings import Dialect
-from bugrank.miners.git.hunks import BareHunk, BlobPair
+from bugrank.miners.git.hunks import BlobPair
 from bugrank.miners.git.process import Git
 from bugrank.miners.lines.ledger import CONTEXT, NONE, Ledger, column
+from bugrank.miners.lines.lexing import Hunk
 
 _NO_CONTEXT = array("i", [NONE] * CONTEXT)
 
@@ -36,12 +37,12 @@ class Collected:
         self.old_texts: list[bytes | None] = []
         self.code: list[bytes] = []  # of each line from `first_line` on; empty where no hunk showed it
 
-    def add(self, number: int, version: Version, hunks: list[BareHunk], first: int, code: list[bytes] | None) -> None:
+    def add(self, number: int, version: Version, hunks: list[Hunk], first: int, code: list[bytes] | None) -> None:
         """Note a version's hunks. Their new lines are numbered from `first`. Without `code` they have no text."""
         self.code += [b""] * (first - self.first_line - len(self.code))
         self.code += code or []
         self.versions[number], base = version, version.base
-        for start, end, position, size, old_text, _ in hunks:
+        for start, end, position, size, old_text in hunks:
             self.numbers += number, start, position, first, size, end - start
             self.removed += base[start:end]
             self.context += base[start - CONTEXT : start] if start >= CONTEXT else _NO_CONTEXT[start:] + base[:start]
