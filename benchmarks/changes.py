@@ -23,8 +23,8 @@ from bugrank.evaluation.changes import replay_changes
 from bugrank.evaluation.measures import Order
 from bugrank.extractors.days import DAY
 from bugrank.miners.history.companions import Companions
-from bugrank.miners.lines.causes import Causes
 from bugrank.miners.lines.changes import ChangedCode
+from bugrank.miners.lines.recent import recent_causes
 from bugrank.miners.lines.undoing import undone_fixes
 from bugrank.ranking.changes import change_samples, fit_changes, recent_code
 from bugrank.ranking.places import expected_bugs
@@ -44,7 +44,7 @@ def measures(scores: np.ndarray, buggy: np.ndarray) -> list[float]:
 
 def by_own_causes(study: Study) -> tuple[dict[str, np.ndarray], np.ndarray]:
     cutoffs = filter(None, map(study.history.horizons_ago, range(2, 2 + CUTOFFS)))
-    replays = [replay_changes(study.causes, cutoff) for cutoff in cutoffs]
+    replays = [replay_changes(study.causes, recent_causes(study.authorship, cutoff)) for cutoff in cutoffs]
     scores = {name: np.concatenate([each.scores[name] for each in replays]) for name in RANKERS}
     return scores, np.concatenate([each.buggy for each in replays])
 
@@ -57,7 +57,7 @@ def by_named_causes(study: Study) -> tuple[dict[str, np.ndarray], np.ndarray]:
     scores: dict[str, list[np.ndarray]] = {name: [] for name in RANKERS}
     buggy = []
     for release in range(0, RELEASES, RELEASES_A_MODEL):
-        then = Causes.of(study.authorship.until(ends[release]))
+        then = recent_causes(study.authorship, ends[release])
         samples, code = change_samples(recent_code(then), then), ChangedCode(study.authorship, ends[release] + 1)
         commits = code.commits[code.commits <= ends[release + RELEASES_A_MODEL]]
         grouping = code.each_commit(commits, history.landing[commits])

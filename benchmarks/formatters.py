@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.corpus import CORPUS, clone_of
 from bugrank.miners.lines.changes import ChangedCode
-from bugrank.miners.lines.reading import read_last_commit
+from bugrank.miners.lines.reading import read_commit
 from bugrank.miners.lines.texts import Texts
 from bugrank.study.study import open_study
 
@@ -52,7 +52,7 @@ def measure(clones: Path, formatter: str, shown: int) -> None:
         subprocess.run([*shlex.split(command), *files], cwd=folder, check=True)
         commit_all(folder)
         with open_study(folder, cache=False) as study:
-            code = ChangedCode(read_last_commit(study.history))
+            code = ChangedCode(read_commit(study.history, len(study.history.log) - 1))
             counts = study.repository.refs.run("diff", "--numstat", "HEAD^", "HEAD").splitlines()
             in_diff = sum(int(row.split()[0]) for row in counts)
             print(f"| {formatter} | {name} | {in_diff:,} | {len(code.added):,} | {len(code.removed):,} |", flush=True)

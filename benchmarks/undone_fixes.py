@@ -35,7 +35,8 @@ def missed_deletions(study: Study, deletions: list[Deletion]) -> list[Deletion]:
             tree = scratch.tree_with(revision, {deletion.path: scratch.write("blob", deletion.content)})
             commits.append(scratch.commit(tree, [revision], time))
             head = scratch.commit(head_tree, [head, commits[-1]], time)
-        authorship = Squasher(study, scratch, revision, revision, revision).line(head, [], []).code.authorship
+        squasher = Squasher(study, scratch, revision, revision, revision, reads_all=True)
+        authorship = squasher.line(head, [], []).code.authorship
         history, row_of = authorship.history, authorship.history.rows_of(commits)
         undone = undone_fixes(ChangedCode(authorship, len(study.history.log)), np.array(sorted(row_of.values())))
         named = {(history.sha(each.commit), history.sha(each.fix)) for each in undone}

@@ -13,7 +13,7 @@ from bugrank.miners.history.history import History
 from bugrank.miners.history.log import subject_of
 from bugrank.miners.history.reading import cached_log, history_of
 from bugrank.miners.lines.authorship import Authorship
-from bugrank.miners.lines.reading import continue_authorship
+from bugrank.miners.lines.chosen_files import LineReader
 from bugrank.study.study import Study
 
 
@@ -32,8 +32,8 @@ class FollowUp(NamedTuple):
     end_line: int
 
 
-def missing_follow_ups(study: Study, upstream: Upstream, own_lines: Callable[[], Authorship]) -> list[FollowUp]:
-    """List them, oldest first. `own_lines` gives the revision's ledger, from which upstream's goes on."""
+def missing_follow_ups(study: Study, upstream: Upstream, reader: LineReader) -> list[FollowUp]:
+    """List them, oldest first. Upstream's lines go on from the revision's, if the reader has all of those."""
     repository = study.repository
     if not commits_ahead(repository, upstream, study.revision):
         return []
@@ -52,9 +52,7 @@ def missing_follow_ups(study: Study, upstream: Upstream, own_lines: Callable[[],
     log = cached_log(repository, upstream.commit, pattern, study.cache, study.progress, at_hand=study.history.log)
     history = history_of(repository, log, study.settings, study.issues, study.cache)
     checked_fork(history, study.revision, upstream.name)
-    found = follow_ups_in(
-        history, study.revision, lambda: continue_authorship(own_lines(), history, study.progress), study.cache
-    )
+    found = follow_ups_in(history, study.revision, lambda: reader.read_all(history), study.cache)
     study.cache.write_json("results", key, found)
     return found
 

@@ -15,7 +15,9 @@ from bugrank.miners.git.scratch import object_id, scratch_on
 from bugrank.miners.history.history import History
 from bugrank.miners.history.roles import Role
 from bugrank.miners.lines.authorship import Authorship
+from bugrank.miners.lines.chosen_files import LineReader
 from bugrank.miners.lines.diffing import MAX_FOLLOWED_BYTES
+from bugrank.miners.lines.donors import with_earlier_forms
 from bugrank.miners.lines.reading import kinds_of_edits, read_edits
 from bugrank.miners.lines.texts import source_lines
 from bugrank.study.study import Study
@@ -32,20 +34,17 @@ def current_lines(study: Study, asked: AskedLines) -> Iterator[CurrentLines]:
     """Follow lines that are as committed through a plain diff. Only edited ones need the work read as a commit."""
     if len(asked.content) > MAX_FOLLOWED_BYTES or len(source_lines(asked.path, asked.content).texts) < asked.end_line:
         raise _not_followed(asked.path)
-    is_product = study.history.role_rules.of(asked.path) is Role.PRODUCT
     if (numbers := _committed_numbers(study, asked)) is not None:
-        authorship = study.authorship if is_product else _of_one_file(study, study.history, asked.path)
-        yield _at(authorship, asked.path, numbers)
+        yield read_past(study, study.history, asked.path, numbers)
         return
     from bugrank.changes.base import find_base
     from bugrank.changes.judgement import judging
 
     with judging(*find_base(study, worktree=True)) as judgement:
-        whole = judgement.whole.code.authorship
-        if asked.path not in whole.history.live_files:
+        history = judgement.squasher.history_as_one(judgement.extent.start, judgement.tip)
+        if asked.path not in history.live_files:
             raise BugrankError(f"git does not track {valid_text(asked.path)}, so it has no past. Add it first.")
-        authorship = whole if is_product else _of_one_file(study, whole.history, asked.path)
-        yield _at(authorship, asked.path, list(range(asked.line, asked.end_line + 1)))
+        yield read_past(study, history, asked.path, list(range(asked.line, asked.end_line + 1)))
 
 
 def _committed_numbers(study: Study, asked: AskedLines) -> list[int] | None:
@@ -69,18 +68,29 @@ def _plain(path: str, content: bytes) -> bytes:
     return b"".join(text.removesuffix(b"\r") + b"\n" for text in source_lines(path, content).texts)
 
 
-def _of_one_file(study: Study, history: History, path: str) -> Authorship:
-    """The ledger holds product code only. Follow a test or any other file by itself, under all its names."""
-    followed = np.zeros(len(history.log.paths) + 1, bool)
-    followed[history.log.edits.path[history.files == history.live_files[path]]] = True
-    return read_edits(history, kinds_of_edits(history, followed), None, study.progress, None)
+def read_past(study: Study, history: History, path: str, numbers: list[int]) -> CurrentLines:
+    def live_lines(authorship: Authorship) -> np.ndarray:
+        live = authorship.live_lines(path)
+        if live is None or len(live) < max(numbers):
+            raise _not_followed(path)
+        return live
 
+    def with_neighbours(authorship: Authorship) -> np.ndarray:
+        """A comment's past is found by that of the code beside it."""
+        live = live_lines(authorship)
+        code = np.flatnonzero(authorship.lines.length[live])
+        first, last = code.searchsorted([min(numbers) - 1, max(numbers)])
+        return with_earlier_forms(authorship, live[code[max(first - 1, 0) : last + 1]])
 
-def _at(authorship: Authorship, path: str, numbers: list[int]) -> CurrentLines:
-    live = authorship.live_lines(path)
-    if live is None or len(live) < max(numbers):
-        raise _not_followed(path)
-    return CurrentLines(authorship, live[np.array(numbers) - 1])
+    file = history.live_files[path]
+    if study.history.role_rules.of(path) is Role.PRODUCT:
+        reader = LineReader(study.cache, study.progress, kept=study.kept if history is study.history else None)
+        authorship = reader.read(history, np.array([file]), with_neighbours)
+    else:  # the ledger holds product code only, so a test or any other file is followed by itself
+        followed = np.zeros(len(history.log.paths) + 1, bool)
+        followed[history.log.edits.path[history.files == file]] = True
+        authorship = read_edits(history, kinds_of_edits(history, followed), None, study.progress, None)
+    return CurrentLines(authorship, live_lines(authorship)[np.array(numbers) - 1])
 
 
 def _not_followed(path: str) -> BugrankError:

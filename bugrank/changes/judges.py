@@ -18,6 +18,7 @@ from bugrank.extractors.days import DAY
 from bugrank.miners.history.history import History
 from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.causes import Causes
+from bugrank.miners.lines.recent import recent_causes
 from bugrank.ranking.change_reasons import change_reasons
 from bugrank.ranking.changes import (
     WEIGHTS,
@@ -95,7 +96,7 @@ class Judges:
         if (found := study.cache.read_json("history", key)) is None:
             study.progress(f"Learning from the changes up to {iso_time(history.clock[cutoff])[:10]}")
             if self._causes is None or self._causes.authorship.history.revision != history.sha(cutoff):
-                self._causes = Causes.of(authorship.until(cutoff))
+                self._causes = recent_causes(authorship, cutoff, study.progress)
             found = make(self._causes)
             study.cache.write_json("history", key, found)
         return found

@@ -8,12 +8,13 @@ from itertools import groupby
 from bugrank.changes.current_lines import current_lines
 from bugrank.changes.fix_tests import Suite, tests_of_fixes
 from bugrank.common.wording import valid_text
+from bugrank.documents.causes import ChainStep
 from bugrank.documents.explain import LinesDocument, LinesRow, ShapingFix
 from bugrank.miners.history.file_past import dated_commit, describe_commits
 from bugrank.miners.history.history import History
 from bugrank.miners.history.roles import Role
 from bugrank.miners.history.runners import Runners
-from bugrank.miners.lines.chains import Step
+from bugrank.miners.lines.chains import Chains
 from bugrank.miners.lines.ledger import NONE
 from bugrank.miners.lines.shaping import shaped_by
 from bugrank.miners.lines.texts import source_lines
@@ -30,7 +31,10 @@ def lines_document(study: Study, asked: AskedLines) -> LinesDocument:
         shaped = shaped_by(authorship, lines, source.texts[asked.line - 1 : asked.end_line], source.dialect)
     commits = {commit for each in shaped for commit in each.commits if commit < len(history.log)}
     fix_of = {commit: fix for commit in commits if (fix := int(study.fixes.fix_of[commit])) >= 0}
-    chains = _chains(study, {*commits, *fix_of.values()}) if history.role_rules.of(asked.path) is Role.PRODUCT else []
+    is_product = history.role_rules.of(asked.path) is Role.PRODUCT
+    chains = (
+        _chains(Chains(authorship.seen_from(history), study.fixes), {*commits, *fix_of.values()}) if is_product else []
+    )
     fixes, commands = _described(study, sorted(set(fix_of.values()), reverse=True))
     pasts = [
         (each.writer, sorted({fix_of[at] for at in each.commits & fix_of.keys()}, reverse=True)) for each in shaped
@@ -50,16 +54,16 @@ def lines_document(study: Study, asked: AskedLines) -> LinesDocument:
         "lines": rows,
         "first_written": dated_commit(history, min(commits)) if commits else None,
         "fixes": list(fixes.values()),
-        "chains": [study.chains.rows(chain) for chain in chains],
+        "chains": chains,
         "test_commands": commands,
         "warnings": all_warnings(study),
     }
 
 
-def _chains(study: Study, commits: set[int]) -> list[list[Step]]:
+def _chains(chains: Chains, commits: set[int]) -> list[list[ChainStep]]:
     """List the chains that these commits are in, the one that ended last first."""
-    chains = {chain[-1].commit: chain for commit in commits if (chain := study.chains.through(commit))}
-    return [chains[last] for last in sorted(chains, reverse=True)]
+    found = {chain[-1].commit: chain for commit in commits if (chain := chains.through(commit))}
+    return [chains.rows(found[last]) for last in sorted(found, reverse=True)]
 
 
 def _described(study: Study, fixes: list[int]) -> tuple[dict[int, ShapingFix], list[str]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,9 @@ from bugrank.miners.history.reading import history_of
 from bugrank.miners.history.roles import Role, conventional_role
 from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.changes import ChangedCode, landing_bases
-from bugrank.miners.lines.reading import continue_authorship, read_authorship, read_last_commit
+from bugrank.miners.lines.chosen_files import LineReader
+from bugrank.miners.lines.reading import read_commit
+from bugrank.miners.lines.undoing import lines_at_stake
 from bugrank.study.study import Study
 
 
@@ -112,35 +114,46 @@ class Line(NamedTuple):
 
 
 class Squasher:
-    """Reads a range's histories by the .gitattributes, .mailmap and ignored commits at the commit `rules`."""
+    """Reads a range's histories by the .gitattributes, .mailmap and ignored commits at the commit `rules`.
 
-    def __init__(self, study: Study, scratch: Scratch, rules: str, base: str, tip: str) -> None:
+    Of the lines, it reads only the past of the files that change, unless it `reads_all`.
+    """
+
+    def __init__(
+        self, study: Study, scratch: Scratch, rules: str, base: str, tip: str, reads_all: bool = False
+    ) -> None:
         self._study, self.scratch, self._rules, self._base, self._tip = study, scratch, rules, base, tip
         self._contents = ContentReader(scratch.repository, study.cache)
-        self._first: Authorship | None = None
+        self.reader = LineReader(study.cache, study.progress, reads_all)
+        self._histories: dict[str, History] = {}
         self._starts: dict[str, str] = {}
 
     def alone(self, start: str, tip: str, base: str) -> Squash:
         """Squash everything between two commits. `start` is the base, or a scratch commit on top of that."""
-        authorship = self._authorship(self._as_one_commit(start, tip))
-        history, base_of = authorship.history, landing_bases(authorship.history)
+        history = self.history_as_one(start, tip)
+        authorship, base_of = self._authorship(history, [len(history.log) - 1]), landing_bases(history)
         if start != base:
             row = history.rows_of([base]).get(base)
             # Of several merge bases, any may have come first.
             base_of[-1] = row if row is not None and history.log.commits.on_main_line[row] else base_of[-2]
         return _last_commit(authorship, base_of)
 
+    def history_as_one(self, start: str, tip: str) -> History:
+        """Give the history whose last commit is everything between two commits."""
+        is_one = self.scratch.repository.parents_of(tip) == [start]
+        return self._history(tip if is_one else self._commit(self.scratch.trees_of([tip])[0], start))
+
     def paths_to_sign(self, base: str, tip: str) -> list[str]:
         """List the product files whose code differs, or may differ, between two commits. This reads no older lines."""
-        return _last_commit(read_last_commit(self._history(self._as_one_commit(base, tip)))).paths_to_sign
+        history = self.history_as_one(base, tip)
+        return _last_commit(read_commit(history, len(history.log) - 1)).paths_to_sign
 
     def line(self, head: str, spans: Sequence[Span], landed: Sequence[Span]) -> Line:
         """Read the history of `head`, which holds the `spans`. Those that `landed` on its main line get squashes."""
         landed = [span for span in landed if self.start_of(span) != span.sha]
         merges = [span for span in landed if span.is_merge]
         top, ids = self._with_squashes(head, merges)
-        authorship = self._authorship(top)
-        history = authorship.history
+        history = self._history(top)
         named = [*ids.values(), *(span.base for span in merges), *(sha for span in spans for sha in span.commits)]
         row_of = history.rows_of(named)
         base_of = landing_bases(history)
@@ -150,7 +163,9 @@ class Squasher:
         for span in merges:
             base_of[row_of[ids[span.sha]]] = row_of[span.base]
         first = min((row_of[sha] for span in spans for sha in span.commits), default=len(history.log))
-        code = ChangedCode(authorship, first, base_of)
+        squashes = [row_of[sha] for sha in ids.values()]
+        own = [row_of[sha] for span in spans for sha in span.commits]
+        code = ChangedCode(self._authorship(history, [*own, *squashes]), first, base_of)
         return Line(code, row_of, {span.sha: Squash(code, row_of[ids.get(span.sha, span.sha)]) for span in landed})
 
     def touching_source(self, spans: Sequence[Span]) -> list[str]:
@@ -164,10 +179,6 @@ class Squasher:
         may_count = np.array([Role.PRODUCT in (conventional_role(path), roles.of(path)) for path in paths])
         touching = set(diffs.changes["commit"][may_count[diffs.changes["path"]].any(axis=1)].tolist())
         return [span.sha for at, span in enumerate(spans) if at in touching]
-
-    def todays_authorship(self) -> Authorship:
-        """Give the revision's lines without any squash. It needs no scratch, and so outlasts this object."""
-        return self._study.authorship if self._first is None else Authorship(self._study.history, self._first.ledger)
 
     def start_of(self, span: Span) -> str:
         """Give the commit that a change's diff starts from. For a split merge, that is itself less its own work."""
@@ -187,23 +198,20 @@ class Squasher:
             head = self._commit(head_tree, head, ids[span.sha])
         return head, ids
 
-    def _as_one_commit(self, base: str, tip: str) -> str:
-        is_one = self.scratch.repository.parents_of(tip) == [base]
-        return tip if is_one else self._commit(self.scratch.trees_of([tip])[0], base)
-
     def _commit(self, tree: str, *parents: str) -> str:
         return self.scratch.commit(tree, parents, self._study.history.now)
 
-    def _authorship(self, head: str) -> Authorship:
-        """The first history that is asked for goes through the cache. The others go on from it."""
-        study = self._study
-        if self._first is None:
-            self._first = read_authorship(self._history(head), study.cache, study.progress)
-        if self._first.history.revision == head:
-            return self._first
-        return continue_authorship(self._first, self._history(head), study.progress)
+    def _authorship(self, history: History, commits: list[int]) -> Authorship:
+        files = np.unique(history.files[np.isin(history.log.edits.commit, commits)])
+        return self.reader.read(history, files[files != NO_FILE], partial(lines_at_stake, np.array(commits, int)))
 
     def _history(self, head: str) -> History:
+        """The first is asked for again where a change is one commit."""
+        if not self._histories:
+            self._histories[head] = self._read_history(head)
+        return self._histories.get(head) or self._read_history(head)
+
+    def _read_history(self, head: str) -> History:
         study, history = self._study, self._study.history
         if head != study.revision:
             log = mine(self.scratch.repository, head, study.settings.fix_pattern, history.log)

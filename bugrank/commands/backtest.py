@@ -139,9 +139,11 @@ def _of_units(level: Level, commit: int, tag: str | None, by: str, k: int) -> Cu
 
 def _of_changes(study: Study, commit: int, tag: str | None, k: int) -> Cutoff | None:
     from bugrank.evaluation.changes import replay_changes
+    from bugrank.miners.lines.recent import recent_causes
 
     model = study.settings.model if study.settings.model in CHANGE_MODELS else CHANGE_MODELS[0]
-    history, replayed = study.history, replay_changes(study.causes, commit, model=model)
+    then = recent_causes(study.authorship, commit, study.progress)
+    history, replayed = study.history, replay_changes(study.causes, then, model=model)
     if not replayed.buggy.any():
         return None
     return {

@@ -37,12 +37,11 @@ class ChangeReplay:
 
 
 def replay_changes(
-    today: Causes, cutoff: int, end: int | None = None, model: str = "liisp", with_logistic: bool = True
+    today: Causes, then: Causes, end: int | None = None, model: str = "liisp", with_logistic: bool = True
 ) -> ChangeReplay:
-    """Judge the landings up to `end`, or of one horizon. The models see nothing after the cut-off."""
+    """Learn from the causes as they were known at a cut-off. Judge the landings up to `end`, or of one horizon."""
     authorship, history = today.authorship, today.authorship.history
-    horizon = history.settings.horizon * DAY
-    then = Causes.of(authorship.until(cutoff))
+    horizon, cutoff = history.settings.horizon * DAY, len(then.authorship.history.log) - 1
     samples = change_samples(recent_code(then), then)
     fitted = fit_changes(samples, horizon, model)
     if end is None:
@@ -73,8 +72,8 @@ def last_review_check(today: Causes) -> ReviewCheck | None:
     # A quiet project's last horizon may hold few changes or none, so reach back, but leave half to learn from.
     landings = np.unique(history.landing[: end + 1][history.spread[: end + 1] > 0])
     if older := landings[: -min(_LEAST_CHECKED, len(landings) // 2) or None].tolist():
-        cutoff = min(cutoff, older[-1])
-    replayed = replay_changes(today, cutoff, end, with_logistic=False)
+        cutoff = max(min(cutoff, older[-1]), today.authorship.last_unread)
+    replayed = replay_changes(today, Causes.of(today.authorship.until(cutoff)), end, with_logistic=False)
     if not len(replayed.landings):
         return None
     riskiest = max(1, round(RISKIEST_SHARE * len(replayed.landings)))

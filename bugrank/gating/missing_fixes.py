@@ -49,7 +49,7 @@ def missing_fixes(judgement: Judgement, given: str | None = None) -> MissingFixe
         if maintained_line(repository, study.revision) is None:
             return MissingFixes(None, [])
         raise BugrankError(f"the clone has no default branch in which to look for missing fixes. {FETCH_UPSTREAM}")
-    found = missing_follow_ups(study, upstream, lambda: judgement.line.code.authorship)
+    found = missing_follow_ups(study, upstream, judgement.squasher.reader)
     own = {sha for span in judgement.spans for sha in span.commits}
     if base.scope != "release":  # a pull request answers only for what it takes itself
         found = [fix for fix in found if fix.copy in own]

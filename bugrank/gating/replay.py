@@ -102,12 +102,12 @@ class _Past:
         self._by_fact: set[tuple[str, int]] = set()  # they block whatever their chance
         waiting, judges = {_shape(span): span for span in spans}, Judges(study)
         with scratch_on(study.repository, study.revision) as scratch:
-            squasher = Squasher(study, scratch, study.revision, study.revision, study.revision)
+            squasher = Squasher(study, scratch, study.revision, study.revision, study.revision, reads_all=True)
             # A merge can be whole in one range and split in another, and one history has room for one of the two.
             while waiting:
                 distinct = {span.sha: span for span in waiting.values()}
                 self._judge(study, squasher, judges, [waiting.pop(_shape(span)) for span in distinct.values()], policy)
-        self._causes = Causes.of(squasher.todays_authorship())
+            self._causes = Causes.of(squasher.reader.read_all(study.history).seen_from(study.history))
 
     def _judge(self, study: Study, squasher: Squasher, judges: Judges, spans: list[Span], policy: Policy) -> None:
         landed = on_main_line(study, spans)

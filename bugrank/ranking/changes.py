@@ -18,7 +18,8 @@ from bugrank.ranking.pulled import Prior, WeakSamples, fit_pulled, sigmoid
 from bugrank.ranking.training import WEIGHT_HALF_LIFE
 
 WEIGHTS = Path(__file__).with_name("change_weights.tsv")
-FEATURES = ("added", "conditions", "reworded", "removed", "removed_from_fixes", "places", "files", "file_fixes")
+# None of them asks who wrote an older line, so a change's chance does not depend on which files' pasts were read.
+FEATURES = ("added", "conditions", "reworded", "removed", "places", "files", "file_fixes")
 BUILT_IN_HORIZON = 180 * DAY
 TRAINING_SPAN = 6 * 365 * DAY
 # The pull towards the built-in weights, as a number of buggy changes. A repository's own model alone ranks worse.
@@ -60,7 +61,8 @@ def first_fixes(causes: Causes, grouping: Grouping) -> np.ndarray:
 
 def recent_code(causes: Causes) -> ChangedCode:
     history = causes.authorship.history
-    return ChangedCode(causes.authorship, int(np.searchsorted(history.clock, history.now - TRAINING_SPAN)))
+    first = int(np.searchsorted(history.clock, history.now - TRAINING_SPAN))
+    return ChangedCode(causes.authorship, max(first, causes.authorship.last_unread + 1))
 
 
 def change_samples(code: ChangedCode, causes: Causes) -> WeakSamples:

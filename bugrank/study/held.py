@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 Part = TypeVar("Part")
 # The checkout's, and one other: each may take hundreds of megabytes.
 _MOST_HISTORIES = 2
+_MOST_PARTS = 32  # of each. Most are the lines of a file that was asked about
 
 
 class Held:
@@ -17,6 +18,7 @@ class Held:
         parts = self._parts[history] = self._parts.pop(history, {})
         while len(self._parts) > _MOST_HISTORIES:
             del self._parts[next(iter(self._parts))]
-        if name not in parts:
-            parts[name] = read()
-        return parts[name]
+        part = parts[name] = parts.pop(name) if name in parts else read()
+        while len(parts) > _MOST_PARTS:
+            del parts[next(iter(parts))]
+        return part

@@ -96,9 +96,10 @@ class Study:
 
     @cached_property
     def history(self) -> History:
-        return self._kept("history", self._read_history)
+        return self.kept("history", self._read_history)
 
-    def _kept(self, name: str, read: Callable[[], Answer]) -> Answer:
+    def kept(self, name: str, read: Callable[[], Answer]) -> Answer:
+        """Read something of this revision's history, unless a session holds it."""
         if self.held is None:
             return read()
         key = [self.revision, asdict(self.settings), self.issues and self.issues.digest]
@@ -126,25 +127,25 @@ class Study:
     def authorship(self) -> Authorship:
         from bugrank.miners.lines.reading import read_authorship
 
-        return self._kept("authorship", lambda: read_authorship(self.history, self.cache, self.progress))
+        return self.kept("authorship", lambda: read_authorship(self.history, self.cache, self.progress))
 
     @cached_property
     def fixes(self) -> Fixes:
         from bugrank.miners.lines.causes import Fixes
 
-        return self._kept("fixes", lambda: Fixes(self.history, cache=self.cache))
+        return self.kept("fixes", lambda: Fixes(self.history, cache=self.cache))
 
     @cached_property
     def chains(self) -> Chains:
         from bugrank.miners.lines.chains import Chains
 
-        return self._kept("chains", lambda: Chains(self.authorship, self.fixes))
+        return self.kept("chains", lambda: Chains(self.authorship, self.fixes))
 
     @cached_property
     def causes(self) -> Causes:
         from bugrank.miners.lines.causes import Causes
 
-        return self._kept("causes", lambda: Causes(self.authorship, self.fixes))
+        return self.kept("causes", lambda: Causes(self.authorship, self.fixes))
 
     def remembered(self, question: Sequence[object], answer: Callable[[], Answer]) -> Answer:
         """Give a document from the cache if nothing that it depends on has changed, and else work it out."""

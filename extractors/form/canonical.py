@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from ..alignment import Difference, differences, pairs_between
-from ..comments import CLOSED
 from ..endings import Dialect
 from .brackets import Groups, drop_idle_brackets
 from .breaks import NESTING, with_breaks
@@ -27,10 +26,10 @@ class Comparison(NamedTuple):
     old_row_of: dict[int, int]  # for a new row, the old one in which its first unchanged token stood
 
 
-def canonical_tokens(text: bytes, dialect: Dialect, open_before: int = CLOSED) -> Tokens:
+def canonical_tokens(text: bytes, dialect: Dialect) -> Tokens:
     """Texts with equal tokens mean the same. The text may be a part of a file; in Python, whole statements."""
     style = style_of(dialect)
-    tokens = with_breaks(read_tokens(text, dialect, open_before), text, dialect)
+    tokens = with_breaks(read_tokens(text, dialect), text, dialect)
     if style.grammar in ("py", "c"):
         tokens = with_strings_joined(tokens)
     groups = Groups(tokens.words)

@@ -63,9 +63,9 @@ def _pattern(style: Style) -> re.Pattern[bytes]:
     return re.compile(rb"[a-zA-Z_$\x80-\xff][\w$\x80-\xff]*|[][(){},\n\0]|%s|%s|%s|[^ ]" % (_NUMBER, operator, space))
 
 
-def read_tokens(text: bytes, dialect: Dialect, open_before: int) -> Tokens:
+def read_tokens(text: bytes, dialect: Dialect) -> Tokens:
     """Leave out comments. A backslash that joins two lines stays."""
-    style, pieces = style_of(dialect), read_pieces(text, dialect, open_before)
+    style, pieces = style_of(dialect), read_pieces(text, dialect)
     literals = zip(pieces.literals, pieces.is_comment, strict=True)
     respells_numbers = style.grammar in ("py", "js", "go")
     tokens, row = Tokens([], [], []), -1
@@ -79,7 +79,7 @@ def read_tokens(text: bytes, dialect: Dialect, open_before: int) -> Tokens:
             if not is_comment:
                 _add_string(tokens, literal, style, max(row, 0), last_row)
             row = last_row
-        elif row >= 0:  # the row above only says what was open
+        elif row >= 0:  # `read_pieces` puts a row above the text
             words.append(number_token(word, style) if respells_numbers and b"." < word < b":" else word)
             rows.append(row)
             last_rows.append(row)

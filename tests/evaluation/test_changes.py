@@ -5,6 +5,7 @@ import pytest
 
 from bugrank.commands.backtest import backtest_document
 from bugrank.evaluation.changes import replay_changes
+from bugrank.miners.lines.recent import recent_causes
 from bugrank.study.study import open_study
 from support.cli import refusal, run
 from support.repos import Repo
@@ -45,8 +46,9 @@ def test_the_back_test_finds_the_large_changes_and_shows_the_baselines(developed
 def test_chances_are_calibrated_and_no_later_commit_reaches_them(developed):
     with open_study(developed.path) as study:
         cutoff = study.history.horizons_ago(3)
-        replayed, earlier = replay_changes(study.causes, cutoff), study.history.sha(study.history.horizons_ago(1) + 5)
+        replayed = replay_changes(study.causes, recent_causes(study.authorship, cutoff))
+        earlier = study.history.sha(study.history.horizons_ago(1) + 5)
     with open_study(developed.path, rev=earlier, cache=False) as study:
-        then = replay_changes(study.causes, cutoff)
+        then = replay_changes(study.causes, recent_causes(study.authorship, cutoff))
     assert then.model == replayed.model and np.array_equal(then.scores["bugrank"], replayed.scores["bugrank"])
     assert replayed.scores["bugrank"].mean() == pytest.approx(replayed.buggy.mean(), abs=0.06)

@@ -4,6 +4,7 @@ import pytest
 
 from bugrank.commands.commits import commits_document
 from bugrank.commands.scan import scan_document
+from bugrank.miners.lines import diffing
 from bugrank.reports.formats.json import render
 from bugrank.study.study import open_study
 from support.processes import wrapped_git
@@ -58,7 +59,21 @@ class DiffedCommits(UserList):
 def diffed(tmp_path_factory, monkeypatch):
     """The commits that git has been asked to diff for the log, as seen from git's side."""
     requests = tmp_path_factory.mktemp("requests")
-    # Only the log and the pass over lines ask for exact renames. Other diffs, as of one file, are not counted.
+    # Only the log asks for exact renames. Other diffs, as of one file, are not counted.
     script = f'case "$*" in *diff-tree*-M100%*) tee -a "{requests}/$$" | "$GIT" "$@"; exit ;; esac'
     monkeypatch.setenv("PATH", wrapped_git(tmp_path_factory.mktemp("git") / "bin", script)["PATH"])
     return DiffedCommits(requests)
+
+
+@pytest.fixture
+def lines_read(monkeypatch):
+    """The commit and the path of each edit that a pass over lines has had git diff."""
+    read, diff_edits = [], diffing.diff_edits
+
+    def recording(scratch, history, wanted):
+        edits, paths = history.log.edits, history.log.paths
+        read.extend((history.sha(edits.commit[edit]), paths[edits.path[edit]]) for edit in wanted)
+        return diff_edits(scratch, history, wanted)
+
+    monkeypatch.setattr(diffing, "diff_edits", recording)
+    return read

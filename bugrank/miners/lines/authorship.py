@@ -35,19 +35,31 @@ class LineColumns(NamedTuple):
 
 
 class Authorship:
-    """Arrays by line have a last entry for NONE. The history may be an earlier view than the ledger's."""
+    """Arrays by line have a last entry for NONE. The history may be an earlier view than the ledger's.
 
-    def __init__(self, history: History, ledger: Ledger) -> None:
-        self.history, self.ledger = history, ledger
+    `left_out` marks the edits of product source that were not read, if there are any. Where those are all up to some
+    commit, that is `last_unread`, and it stands for the author of every older line.
+    """
+
+    def __init__(
+        self, history: History, ledger: Ledger, left_out: np.ndarray | None = None, last_unread: int = NONE
+    ) -> None:
+        self.history, self.ledger, self.last_unread = history, ledger, last_unread
+        self.is_whole, edits = left_out is None, len(history.log.edits.commit)
+        self.left_out = np.zeros(edits, bool) if left_out is None else left_out[:edits]
         versions = ledger.versions
         self._versions = int(np.searchsorted(column(versions.edit), len(history.log.edits.commit)))
-        is_whole = self._versions == len(versions.edit)
-        self.line_count = len(ledger.lines.key) if is_whole else versions.first_line[self._versions]
+        has_all = self._versions == len(versions.edit)
+        self.line_count = len(ledger.lines.key) if has_all else versions.first_line[self._versions]
         self._places = int(np.searchsorted(column(ledger.places.version), self._versions))
         self._removals = int(np.searchsorted(column(ledger.removals.place), self._places))
 
     def until(self, commit: int) -> Authorship:
-        return Authorship(self.history.until(commit), self.ledger)
+        return self.seen_from(self.history.until(commit))
+
+    def seen_from(self, history: History) -> Authorship:
+        """Take a history with which this one starts."""
+        return Authorship(history, self.ledger, None if self.is_whole else self.left_out, self.last_unread)
 
     @cached_property
     def lines(self) -> LineColumns:
@@ -79,6 +91,8 @@ class Authorship:
     def authors(self, lines: np.ndarray) -> np.ndarray:
         """Name the commit that wrote each line; NONE where that lies beyond what the clone holds."""
         commits = self.commit_of_line[self.origins(lines)]
+        if self.last_unread != NONE:
+            return np.where((commits == NONE) & (lines != NONE), self.last_unread, commits)
         return np.where(self.history.is_boundary[commits], NONE, commits)
 
     def is_reworded(self, lines: np.ndarray) -> np.ndarray:
@@ -151,4 +165,4 @@ class Authorship:
         unread |= (column(self.ledger.version_after)[: len(unread)] == NONE) & (edits.new_path >= 0)
         by_merge = self.history.log.commits.is_merge[edits.commit]
         changed = edits.edited & (edits.new_path >= 0) & (self.history.files != NO_FILE) & ~by_merge
-        return np.flatnonzero(unread & changed & self.in_product)
+        return np.flatnonzero(unread & changed & self.in_product & ~self.left_out)

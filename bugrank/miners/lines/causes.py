@@ -22,6 +22,9 @@ from bugrank.miners.lines.suspects import Suspects, find_suspects
 WEIGHTS = Path(__file__).with_name("cause_weights.tsv")
 # Each part goes over the whole ledger a few times.
 _PLACES_IN_A_PART, _MOST_PARTS = 50_000, 10
+# The commits that were not read have their evidence added up, so they would beat a recent one too often. With this
+# factor, as many recent changes are found buggy as when all is read.
+_ODDS_OF_UNREAD = 0.15
 
 
 class Origin(NamedTuple):
@@ -40,10 +43,12 @@ class Fixes:
     asked: tuple[int, ...] = ()  # commits to take for fixes, whatever their messages say
     all_after: int | None = None  # take each commit after this one for a fix of its own, and no other commit
     cache: Cache | None = None
+    first: int = 0  # earlier messages are not searched for the causes that they name
 
     @cached_property
     def named(self) -> dict[int, list[Named]]:
-        return saved_named_causes(self.history.log, self.cache) if self.cache else named_causes(self.history.log)
+        log = self.history.log
+        return saved_named_causes(log, self.cache) if self.cache else named_causes(log, range(self.first, len(log)))
 
     @cached_property
     def fix_of(self) -> np.ndarray:
@@ -78,7 +83,7 @@ class Causes:
 
     @classmethod
     def of(cls, authorship: Authorship) -> Causes:
-        return cls(authorship, Fixes(authorship.history))
+        return cls(authorship, Fixes(authorship.history, first=authorship.last_unread + 1))
 
     @property
     def suspects(self) -> Suspects:
@@ -108,6 +113,7 @@ class Causes:
         # A commit cannot have caused a bug that was reported before it was made.
         made = np.minimum(history.log.commits.authored, history.worked)[suspects.commit]
         odds = np.exp(scores) * (made <= history.verdicts.reported[suspects.fix])
+        odds[suspects.commit == self.authorship.last_unread] *= _ODDS_OF_UNREAD
         confidence = odds / (1 + np.bincount(suspects.fix, odds)[suspects.fix])
         return suspects.fix, suspects.commit, suspects.lines, suspects.strength.astype(np.float32), confidence
 

@@ -101,8 +101,13 @@ class Chains:
         fix_of, landing = self._fixes.fix_of, self._history.landing
         for commit, (named, *_) in self._fixes.named.items():
             earlier = int(fix_of[named.cause])
-            if earlier >= 0 and landing[earlier] < landing[commit] and len(self.places_of(commit)):
+            if earlier >= 0 and landing[earlier] < landing[commit] and self._may_change_code(commit):
                 yield Step(commit, "revert" if named.how == "revert" else "follow-up", earlier)
+
+    def _may_change_code(self, commit: int) -> bool:
+        authorship, log = self._authorship, self._history.log
+        own = log.edits_of(commit - log.commits.brought[commit], commit + 1)
+        return bool(len(self.places_of(commit)) or (authorship.left_out[own] & authorship.in_product[own]).any())
 
     def _by_lines(self) -> Iterator[Step]:
         """A fix follows one of the last horizon that wrote most of the lines that it changed, or wrote between."""

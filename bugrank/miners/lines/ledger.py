@@ -169,6 +169,10 @@ class Ledger:
         for table, end in zip((self.lines, self.places, self.removals, versions), ends, strict=True):
             for values in vars(table).values():
                 del values[end:]
+        self.forget_lists()
+
+    def forget_lists(self) -> None:
+        """Free the memory of the versions that `lines_of` has listed."""
         self._remembered.clear()
         self._remembered_lines = 0
 

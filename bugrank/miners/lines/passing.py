@@ -19,7 +19,7 @@ from bugrank.miners.lines.lexing_ahead import lex_diffs
 from bugrank.miners.lines.matching.job import Matches
 from bugrank.miners.lines.matching.matches import match_lines
 
-_EDITS_WORTH_WORKERS = 2000  # fewer are done before a process could start
+_EDITS_WORTH_WORKERS = 3000  # fewer are done before a process could start
 
 
 def follow_edits(
@@ -48,3 +48,5 @@ def follow_edits(
                 yield enter_oldest()
         while matching:
             yield enter_oldest()
+    if workers:  # a long pass has listed many versions that nobody will ask for
+        ledger.forget_lists()

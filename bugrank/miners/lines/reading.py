@@ -12,6 +12,7 @@ from bugrank.common.cache import Cache
 from bugrank.common.progress import Progress, silent
 from bugrank.extractors.endings import may_be_script
 from bugrank.extractors.notebooks import is_notebook
+from bugrank.extractors.pairs import distinct
 from bugrank.miners.history.history import History
 from bugrank.miners.history.identity import NO_FILE
 from bugrank.miners.history.roles import Role, conventional_role
@@ -59,16 +60,22 @@ def read_authorship(history: History, cache: Cache, progress: Progress = silent)
 
 
 def continue_authorship(earlier: Authorship, history: History, progress: Progress = silent) -> Authorship:
-    """Read a history that starts as another does, and keep it out of the cache."""
+    """Read all of a history that starts as that of a whole ledger does, and keep it out of the cache."""
     saved = Saved.of(earlier.history, edit_kinds(earlier.history), earlier.ledger)
     return read_edits(history, edit_kinds(history), saved, progress, None)
 
 
-def read_last_commit(history: History) -> Authorship:
-    """Read only what the last commit changed. That is quick, but cannot tell who wrote the older lines."""
+def read_commit(history: History, commit: int) -> Authorship:
+    """Read only what one commit changed. That is quick, but cannot tell who wrote the older lines."""
     kinds = edit_kinds(history)
-    kinds[history.log.edits.commit < len(history.log) - 1] = SKIPPED
+    kinds[history.log.edits.commit != commit] = SKIPPED
     return read_edits(history, kinds, None, silent, None)
+
+
+def with_all_of(authorship: Authorship, commit: int) -> Authorship:
+    """Give a ledger that has all of a commit's changes: this one, if it does."""
+    is_partial = authorship.left_out[authorship.history.log.edits_of(commit, commit + 1)].any()
+    return read_commit(authorship.history, commit) if is_partial else authorship
 
 
 def read_edits(
@@ -110,7 +117,9 @@ def kinds_of_edits(history: History, followed: np.ndarray) -> np.ndarray:
     missing = np.minimum(edits.old_size, edits.new_size) < 0
     unreadable = missing | (np.maximum(edits.old_size, edits.new_size) > MAX_FOLLOWED_BYTES)
     wanted = followed[edits.path] & (history.files != NO_FILE)
-    is_special = np.array([*(is_notebook(path) or may_be_script(path) for path in history.log.paths), False])
+    paths, is_special = history.log.paths, np.zeros(len(followed), bool)
+    for path in distinct(np.append(edits.old_path[wanted], edits.new_path[wanted])).tolist():
+        is_special[path] = path >= 0 and (is_notebook(paths[path]) or may_be_script(paths[path]))
     whole = is_special[edits.old_path] | is_special[edits.new_path]
     return np.select([~wanted, unreadable, whole], [SKIPPED, UNREADABLE, WHOLE], READABLE).astype(np.int8)
 

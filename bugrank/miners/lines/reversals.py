@@ -12,6 +12,7 @@ from bugrank.extractors.clauses import IMPORT, differs_by_a_name
 from bugrank.extractors.pairs import rows_with
 from bugrank.miners.lines.changes import ChangedCode
 from bugrank.miners.lines.ledger import CONTEXT, NONE
+from bugrank.miners.lines.reading import with_all_of
 from bugrank.miners.lines.rewording import ClauseDiff
 from bugrank.miners.lines.texts import Piece
 
@@ -36,7 +37,8 @@ def reversals(code: ChangedCode, commits: np.ndarray) -> dict[int, list[Reversal
             hunks[int(commit_of[theirs]), int(commit_of[ours])][theirs] = ours
     found = defaultdict(list)
     for (earlier, commit), places in hunks.items():
-        if (share := len(places) / len(commit_of[rows_with(commit_of, earlier)])) >= _LEAST_SHARE:
+        commit_of = with_all_of(code.authorship, earlier).commit_of_place
+        if (share := len(places) / max(len(commit_of[rows_with(commit_of, earlier)]), 1)) >= _LEAST_SHARE:
             found[commit].append(Reversal(int(code.history.marking_fix_of[earlier]), places, share))
     return dict(found)
 

@@ -143,7 +143,10 @@ def _tidied(authorship: Authorship, edits: np.ndarray, first_place: int) -> _Tie
     """Blame the lines that these edits touched, code or not, on whoever touched them last."""
     touched = [authorship.ledger.lines_touched(edit) for edit in edits.tolist()]
     place = first_place + np.repeat(np.arange(len(edits)), np.array(list(map(len, touched)), int))
-    commit = authorship.commit_of_line[np.array([line for lines in touched for line in lines], int)]
+    lines = np.array([line for own in touched for line in own], int)
+    commit = authorship.commit_of_line[lines]
+    if authorship.last_unread != NONE:  # an older line bears the commit that first needed its version
+        commit[authorship.lines.origin[lines] == NONE] = authorship.last_unread
     return _Ties("tidied", place, np.where(authorship.history.is_boundary[commit], NONE, commit), np.ones(len(place)))
 
 

@@ -13,6 +13,7 @@ from bugrank.miners.lines.changes import ChangedCode
 from bugrank.miners.lines.ledger import NONE
 from bugrank.miners.lines.lost_checks import LostCheck, lost_checks
 from bugrank.miners.lines.pasts import Form, earlier_forms, restorations
+from bugrank.miners.lines.reading import with_all_of
 from bugrank.miners.lines.reversals import Reversal, reversals, telling_hunk
 from bugrank.miners.lines.rewording import clause_diffs
 
@@ -56,6 +57,15 @@ def undone_fixes(code: ChangedCode, commits: np.ndarray) -> list[Undone]:
     return sorted((by_reversal | by_check).values(), key=lambda undone: (undone.commit, -undone.fix))
 
 
+def lines_at_stake(commits: np.ndarray, authorship: Authorship) -> np.ndarray:
+    """List the lines whose authors a review of some commits asks for: what they remove, and a lost check's past."""
+    code = ChangedCode(authorship, int(commits.min(initial=len(authorship.history.log))))
+    diffs = clause_diffs(code, np.intersect1d(commits, code.removed_by).tolist())
+    checks = [(check.piece.line, check.piece.clause) for diff in diffs for check in lost_checks(diff)]
+    forms = [form.line for past in earlier_forms(authorship, checks) for form in past]
+    return np.append(code.removed[np.isin(code.removed_by, commits)], np.array(forms, np.int32))
+
+
 def _by_reversal(code: ChangedCode, reversal: Reversal, commit: int, theirs: int, ours: int) -> Undone:
     authorship = code.authorship
     lost, restored = (
@@ -69,7 +79,8 @@ def _by_lost_check(code: ChangedCode, commit: int, check: LostCheck, form: Form,
     authorship, line, fix = code.authorship, check.piece.line, int(code.history.fix_of[form.commit])
     if fix < 0 or form.commit > code.base_of[commit] or not _stood_alone(code, check, form, how):
         return None
-    written = authorship.lines.is_change[rows_with(authorship.commit_of_line[:-1], form.commit)]
+    of_fix = with_all_of(authorship, form.commit)
+    written = of_fix.lines.is_change[rows_with(of_fix.commit_of_line[:-1], form.commit)]
     if np.count_nonzero(written) > _MOST_LINES_IN_FIX:
         return None
     # Where the fix is in doubt, only a commit that writes no code at all is sure enough to undo it.

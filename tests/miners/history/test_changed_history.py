@@ -40,7 +40,7 @@ def test_a_repeat_scan_asks_git_for_no_history(project, tmp_path):
 
 
 @pytest.mark.parametrize("level", ["file", "function"])
-def test_new_commits_cost_only_themselves(grown, answer, diffed, level):
+def test_new_commits_cost_only_themselves(grown, answer, diffed, lines_read, level):
     grown.commit("Add a function", {HOT[0]: "def parse(text):\n    return text\n"})
     answer(grown.path, level=level)
     grown.switch("topic")
@@ -48,9 +48,10 @@ def test_new_commits_cost_only_themselves(grown, answer, diffed, level):
     grown.switch("main")
     new += [grown.edit("fix: crash", HOT[0]), grown.merge("topic", "Fixes #1")]
     diffed.clear()
+    lines_read.clear()
     cached = answer(grown.path, level=level)
-    # For functions, the lines of those commits are diffed too.
-    assert sorted(diffed if level == "file" else set(diffed)) == sorted(map(grown.sha, new))
+    assert sorted(diffed) == sorted(map(grown.sha, new))
+    assert {sha for sha, _ in lines_read} == ({grown.sha(new[0]), grown.sha(new[2])} if level == "function" else set())
     assert cached == answer(grown.path, cache=False, level=level)
 
 

@@ -15,6 +15,10 @@ _MOVED_CHARACTERS_IN_MORE_LINES = 24
 _STARTS_TRIED = 8
 
 
+def may_be_a_move(lines: int, characters: int) -> bool:
+    return characters >= _MOVED_CHARACTERS.get(lines, _MOVED_CHARACTERS_IN_MORE_LINES)
+
+
 def match_moves(hunks: Replacements) -> None:
     """A moved line keeps its author. Whether the move is a change, ordering.py says."""
     search = _Search(hunks)
@@ -52,7 +56,7 @@ class _Search:
             if new and at <= new[-1]:
                 continue
             count, start = self._longest_run(at, hunk_end)
-            if characters[at + count] - characters[at] >= _MOVED_CHARACTERS.get(count, _MOVED_CHARACTERS_IN_MORE_LINES):
+            if may_be_a_move(count, characters[at + count] - characters[at]):
                 old += range(start, start + count)
                 new += range(at, at + count)
                 self._is_free[start : start + count] = bytes(count)

@@ -58,7 +58,7 @@ def compare_passages(hunks: Replacements, version: int, texts: tuple[bytes, byte
         )
         if of_depth and dialect.layout == "columns" and not same_indentation(before, after, dialect):
             _shift(hunks, hunks.added.of_hunks(passage.hunks), suspects)
-        comparison = compare_form(canonical_tokens(before, dialect, CLOSED), canonical_tokens(after, dialect, CLOSED))
+        comparison = compare_form(canonical_tokens(before, dialect), canonical_tokens(after, dialect))
         if of_form:
             _link_unchanged(hunks, passage, comparison, files[0])
         if not hunks.changes_blocks(passage.hunks):
