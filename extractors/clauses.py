@@ -21,9 +21,13 @@ _ENDS_CLAUSE = frozenset(b"; { } else then do end try finally".split())
 _PUNCTUATION = frozenset(b"( ) [ ] , : \\ . -> :: #".split())
 _NULL_GUARDS = frozenset([b"?.", b"&.", b"??"])
 _NOT_CALLED = _EXITS | frozenset(
-    b"for foreach switch match in is not sizeof defined function func fn await yield".split()
+    b"for foreach switch match in is not sizeof defined function func fn await yield extends super".split()
 )
 _DECLARES = frozenset(b"def function func fn fun class struct import use using define".split())
+_TALKS = re.compile(
+    rb"(?:\w*_)?(?i:log|logger|logging|debugf?|tracef?|warnf?|warnings?|infof?|f?print(?:f|ln)?|console|fmt)!?"
+    rb"|debugger|\w+Log"
+)
 
 
 class Clause(NamedTuple):
@@ -77,6 +81,12 @@ def differs_by_a_name(one: Clause, other: Clause) -> bool:
     return len(swapped) == 1 and all(map(_NAME.fullmatch, swapped.pop()))
 
 
+def only_talks(clause: Clause) -> bool:
+    """Tell a log line, by the object that it starts with or by what it calls."""
+    is_only_a_call = not clause.is_condition and b"=" not in clause.tokens
+    return any(map(_TALKS.fullmatch, (clause.tokens[0], *(clause.calls[:1] if is_only_a_call else ()))))
+
+
 def likeness(one: Clause, other: Clause) -> float:
     """Give the share of their tokens that two clauses have in common."""
     shared = (Counter(one.tokens) & Counter(other.tokens)).total()
@@ -84,13 +94,14 @@ def likeness(one: Clause, other: Clause) -> float:
 
 
 _NOWHERE = -1
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 
 
 def _tokens(line: bytes, dialect: Dialect) -> list[bytes]:
     tokens = []
     for at, piece in enumerate(split_literals(line, dialect)):
         if at % 2 == 0:
-            tokens += _TOKEN.findall(piece)
+            tokens += _TOKEN.findall(piece.replace(_NO_BREAK_SPACE, b" "))
         elif not is_comment(piece, dialect):
             tokens.append(b'"%s"' % piece.strip().strip(b"\"'`"))
     return tokens

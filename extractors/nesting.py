@@ -16,13 +16,13 @@ class Nesting:
 
     def __init__(self, lines: list[bytes], dialect: Dialect) -> None:
         self.first_line, self.outline = read_statements(b"\n".join(lines), dialect)
+        self._indents = [len(text) - len(text.lstrip()) for text in map(bytes.expandtabs, lines)]
         self._parent: dict[int, int | None] = {}
         self._end: dict[int, int] = {}
         opened: list[tuple[int, int]] = []
         for at, code in enumerate(self.outline):
             if code and self.first_line[at] == at and not _OUTSIDE_NESTING.match(code):
-                text = lines[at].expandtabs()
-                indent = len(text) - len(text.lstrip())
+                indent = self._indents[at]
                 while opened and opened[-1][0] >= indent:
                     opened.pop()
                 self._parent[at] = opened[-1][1] if opened else None
@@ -46,3 +46,13 @@ class Nesting:
 
     def function_around(self, statement: int) -> int | None:
         return next((each for each in [*self.holders(statement)][::-1] if _FUNCTION.match(self.outline[each])), None)
+
+    def lines_above(self, line: int) -> Iterator[int]:
+        """Yield the lines under which one is indented, from the inside out. This also sees into a literal."""
+        indent = self._indents[line]
+        for at in range(line - 1, -1, -1):
+            if not indent:
+                return
+            if self.outline[at] and self._indents[at] < indent and not _OUTSIDE_NESTING.match(self.outline[at]):
+                indent = self._indents[at]
+                yield at

@@ -12,6 +12,7 @@ import numpy as np
 
 from bugrank.common.weights import read_weights
 from bugrank.common.wording import count, shortened
+from bugrank.extractors.pairs import rows_with
 from bugrank.miners.history.file_past import dated_commit
 from bugrank.miners.lines.changes import ChangedCode
 from bugrank.miners.lines.ledger import LEAST_REPEATS, NONE
@@ -176,8 +177,19 @@ def _reasons(code: ChangedCode, spots: list[Spot]) -> list[str]:
         reasons.append(f"{removed:,} removed" if len(lines) else f"{count(removed, 'line')} of code removed")
     if conditions := int(authorship.lines.has_condition[lines].sum()):
         reasons.append(count(conditions, "condition"))
-    if len(of_fixes := replaced[code.written_by_fix(replaced, code.added_by[added])]):
-        fix = dated_commit(history, int(history.marking_fix_of[authorship.authors(of_fixes).max()]))
-        subject = shortened(fix["subject"], _LONGEST_SUBJECT)
-        reasons.append(f"rewrites code of the fix {fix['sha'][:10]} of {fix['landed'][:10]} ({subject})")
+    if named := _newest_fix(code, replaced, code.added_by[added]):
+        reasons.append(f"rewrites code of {named}")
+    else:
+        gaps = [rows_with(code.removed_at, spot.hunk) for spot in spots if spot.removed]
+        lost = np.array([row for gap in gaps for row in range(gap.start, gap.stop)], int)
+        if named := _newest_fix(code, code.removed[lost], code.removed_by[lost]):
+            reasons.append(f"removes code of {named}")
     return reasons
+
+
+def _newest_fix(code: ChangedCode, lines: np.ndarray, changed_by: np.ndarray) -> str | None:
+    """Name the last fix that wrote one of some lines."""
+    if not len(of_fixes := lines[code.written_by_fix(lines, changed_by)]):
+        return None
+    fix = dated_commit(code.history, int(code.history.marking_fix_of[code.authorship.authors(of_fixes).max()]))
+    return f"the fix {fix['sha'][:10]} of {fix['landed'][:10]} ({shortened(fix['subject'], _LONGEST_SUBJECT)})"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.gating import gate, review
+from support.gating import gate, module, review
 from support.guarded import CHECK, FILES, FILES_TEST, FIX_SUBJECT, FIX_TEST, GUARDED, OLD_TEST, guarded, rewrite
 
 
@@ -80,3 +80,15 @@ def test_a_change_to_lines_whose_fix_needed_another_gets_a_note(project):
     assert gate(project, "HEAD~1", policy="notes")["passed"]
     rewrite(project, "Count bytes", "entry.size", "entry.bytes")
     assert notes(review(project, "HEAD~1"), "fix_chain") == []
+
+
+def test_where_a_file_is_reworked_the_place_names_the_fix_and_nothing_blocks(project):
+    renamed = GUARDED.replace("OutsideFolder", "Escape")
+    project.commit("Add limits", {FILES: renamed + module("limit", 3)})
+    unchecked = renamed.replace(CHECK.replace("OutsideFolder", "Escape"), "")
+    project.commit("Rework", {FILES: unchecked + "LIMITS = load_limits()\n"})
+    document = review(project, "HEAD~1")
+    assert notes(document) == [] and gate(project, "HEAD~1", policy="notes")["passed"]
+    assert any(
+        f"removes code of the fix {project.fix[:10]}" in why for at in document["places"] for why in at["reasons"]
+    )

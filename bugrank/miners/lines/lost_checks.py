@@ -8,20 +8,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from bugrank.extractors.clauses import IMPORT, Clause, differs_by_a_name, likeness
-from bugrank.extractors.nesting import Nesting
-from bugrank.miners.lines.rewording import ClauseDiff
+from bugrank.extractors.clauses import Clause, differs_by_a_name, likeness, only_talks
+from bugrank.miners.lines.old_statements import OldStatements
+from bugrank.miners.lines.rewording import ClauseDiff, words_of
 from bugrank.miners.lines.texts import Piece
 
-# In a long function, changes further away than this many lines have nothing to do with a check.
-_NEAR = 30
+# Where a file gains code and loses more lines beside a check, the check's job mostly lives on in the new code.
+_MOST_LINES_REWRITTEN_BESIDE = 4
 _SAME_CHECK = 0.6  # how alike a later clause must be to bring a check back
-_ONLY_TALKS = re.compile(
-    rb"(?:\w*_)?(?i:log|logger|logging|debugf?|tracef?|warn|warning|warnings|infof?|f?print(?:f|ln)?|console|fmt)!?|\w+Log"
-)
-_CLAUSES_IN_LARGE_COMMIT = 50
 _CHECKS = re.compile(rb"(?i)check|valid|ensure|require|assert|verif|guard|safe|sanit")
-_GUARDS = re.compile(rb"(?i)\w*assert\w*!?|with|synchronized|defer")
 _DOES_NOTHING = frozenset(b"0 1 true false True False pass nil null None".split())
 _COMMON_WORDS = _DOES_NOTHING | frozenset(b"self this not is in return NULL undefined".split())
 
@@ -57,8 +52,9 @@ def _is_new_work(diff: ClauseDiff, added: Piece) -> bool:
     """A clause that only lost words, or has a variable under another name, does nothing new. Nor does a log line."""
     old, new = diff.in_place(added, diff.old_form), added.clause
     if old is None:
-        return not (new.words <= _DOES_NOTHING or _only_talks(new))
-    return not (set(new.tokens) <= set(old.tokens) or differs_by_a_name(old, new))
+        return not (new.words <= _DOES_NOTHING or only_talks(new))
+    becomes_condition = new.is_condition and not old.is_condition
+    return becomes_condition or not (set(new.tokens) <= set(old.tokens) or differs_by_a_name(old, new))
 
 
 def _may_replace_a_check(diff: ClauseDiff, added: Piece) -> bool:
@@ -73,7 +69,7 @@ def _looks_like_a_check(diff: ClauseDiff, added: Piece) -> bool:
 
 
 class _File:
-    """What a commit did to one file. A statement is known by its position in the old version."""
+    """What a commit did to one file."""
 
     def __init__(self, diff: ClauseDiff, edit: int, removed: list[Piece], written: dict[int, list[Piece]]) -> None:
         self._diff, self._removed, self._written = diff, removed, written
@@ -84,94 +80,68 @@ class _File:
         for piece in diff.added:
             if piece.edit == edit and (piece.hunk, piece.clause.tokens) not in old_clauses:
                 self._changed_in_hunk[piece.hunk].append(piece.clause)
-        reworded = {piece.position for piece in removed if diff.in_place(piece, diff.new_form)}
-        self._deleted = {piece.position for piece in removed} - reworded
+        with_a_trace = {piece.position for piece in removed if self._now(piece)}
+        self._statements = OldStatements(self._old, deleted={piece.position for piece in removed} - with_a_trace)
+        self._rewritten = {piece.position for piece in removed if not self._is_renamed(piece)}
+        self._rewritten -= {piece.position for piece in removed if self._now(piece) == piece.clause}
+        self._gains_code = diff.writes_in(edit)
 
     def lost_checks(self) -> Iterator[LostCheck]:
         for piece in self._removed:
-            if piece.hunk in self._replaced_hunks:
+            if piece.hunk in self._replaced_hunks or self._is_reworked_beside(piece):
                 continue
+            calls: list[bytes | None] = []
             if new := self._diff.new_form.get(piece):
-                calls: list[bytes | None] = [*self._calls_dropped(piece.clause, new.clause)]
-            else:
-                is_lost = _may_check(piece.clause) and self._is_own_loss(piece)
-                calls = [None] if is_lost and not self._may_be_said_otherwise(piece) else []
+                calls += self._calls_dropped(piece.clause, new.clause)
+            elif self._statements.is_check_that_went(piece) and self._diff.is_lost(piece):
+                calls += [] if self._is_said_in_its_place(piece) or self._is_said_elsewhere(piece) else [None]
             if calls and (new_clauses := self._new_clauses_near(piece)) is not None:
                 yield from (self._described(piece, call, new_clauses) for call in calls)
 
-    def _may_be_said_otherwise(self, piece: Piece) -> bool:
-        """Tell whether new code speaks of what a check did: in its place, or anywhere in a large commit."""
+    def _is_reworked_beside(self, piece: Piece) -> bool:
+        if not self._gains_code or len(self._rewritten) <= _MOST_LINES_REWRITTEN_BESIDE:
+            return False
+        own = self._rewritten.intersection(self._statements.lines_with(piece))
+        return len(self._rewritten) - len(own) > _MOST_LINES_REWRITTEN_BESIDE
+
+    def _is_said_in_its_place(self, piece: Piece) -> bool:
+        """Tell whether a check's hunk has its names in new code, or the rest of its condition in other words."""
         names = piece.clause.words - _COMMON_WORDS
         for clause in self._changed_in_hunk[piece.hunk]:
             enough = 1 if clause.is_condition else min(len(names), 2)
-            if names and len(names & clause.words) >= enough and not _only_talks(clause):
+            if names and len(names & clause.words) >= enough and not only_talks(clause):
                 return True
-        longest = max(sorted(names), key=len, default=b"")
-        return len(self._diff.added) > _CLAUSES_IN_LARGE_COMMIT and longest in self._diff.new_words
+        conditions = (each for each in self._of_statement(piece) if each.clause.is_condition)
+        return any(map(self._is_reworded, conditions)) or self._is_inlined(piece)
+
+    def _is_inlined(self, piece: Piece) -> bool:
+        """Tell a condition that only names a variable, which the commit no longer sets."""
+        settings = (each.clause.tokens for each in self._removed if each.hunk == piece.hunk)
+        names = piece.clause.words - _COMMON_WORDS
+        return bool(self._diff.added) and len(names) == 1 and any(tokens[:2] == (*names, b"=") for tokens in settings)
+
+    def _is_said_elsewhere(self, piece: Piece) -> bool:
+        """Tell whether new code, anywhere in the commit, speaks of a check or of what that ran."""
+        diff, gone = self._diff, [each for each in self._of_statement(piece) if not self._now(each)]
+        if diff.speaks_of(piece.clause.words) or diff.speaks_of(words_of(gone)) or diff.makes_calls_of(gone):
+            return True
+        longest = max(sorted(piece.clause.words - _COMMON_WORDS), key=len, default=b"")
+        return diff.is_large and longest in diff.new_words
 
     def _calls_dropped(self, before: Clause, after: Clause) -> list[bytes]:
         """Find the calls that were taken from around a value, as `escape` is when `escape(name)` becomes `name`."""
-        if not set(before.tokens) - set(before.calls) <= set(after.tokens) or not set(after.tokens) <= set(
-            before.tokens
-        ):
+        old, new = set(before.tokens), set(after.tokens)
+        if not old - set(before.calls) <= new <= old:
             return []
-        dropped = (call for call in before.calls if before.calls.count(call) > after.calls.count(call))
+        dropped = (call for call in before.calls if before.tokens.count(call) > after.tokens.count(call))
         return [call for call in dict.fromkeys(dropped) if call not in self._diff.new_words]
-
-    def _is_own_loss(self, piece: Piece) -> bool:
-        """Tell whether a clause is lost, and not merely as a part of some larger statement."""
-        nesting = self._nesting
-        statement = nesting.first_line[piece.position]
-        if not nesting.is_statement(statement) or not self._deleted.isdisjoint(nesting.holders(statement)):
-            return False
-        if (body := self._body(statement)) and all(IMPORT.match(self._old.texts[at]) for at in body):
-            return False
-        if piece.clause.is_condition or self._is_in_condition(piece):
-            # A condition that only chooses a value goes when that value does.
-            is_lost = not self._is_gone(statement) or self._opens_with_condition(statement)
-        else:
-            is_lost = statement == piece.position and self._is_gone(statement) and self._is_action(piece)
-        return is_lost and self._diff.is_lost(piece)
-
-    def _is_in_condition(self, piece: Piece) -> bool:
-        """Tell a line of a long condition that has no `&&` or `or` of its own."""
-        statement = self._nesting.first_line[piece.position]
-        return statement < piece.position and self._opens_with_condition(statement) and not piece.clause.is_exit
-
-    def _opens_with_condition(self, statement: int) -> bool:
-        return bool(
-            re.search(
-                rb"\b(?:(?:els?e?)?if|unless|guard|catch|except|rescue)\b|^[^=]*&&", self._nesting.outline[statement]
-            )
-        )
-
-    def _is_action(self, piece: Piece) -> bool:
-        """Tell a statement that is there for its effect from a definition, or one that computes a value."""
-        clause, nesting = piece.clause, self._nesting
-        if _GUARDS.fullmatch(clause.tokens[0]):
-            return True
-        holder = next(nesting.holders(piece.position), None)
-        if holder is None or self._body(piece.position):
-            return False
-        if clause.is_exit and (self._old.is_changed[holder] or self._follows_an_exit(piece.position, holder)):
-            return False
-        if b"=" in clause.tokens:  # `name = escape(name)` cleans a value
-            return clause.tokens[0] in clause.tokens[clause.tokens.index(b"=") :] and clause.tokens[1] == b"="
-        return nesting.function_around(piece.position) is not None
-
-    def _follows_an_exit(self, statement: int, holder: int) -> bool:
-        """Tell a statement that never runs, such as a `break` after a `return`."""
-        before = next(at for at in range(statement - 1, holder - 1, -1) if at == holder or self._clauses(at))
-        before = self._nesting.first_line[before]
-        is_sibling = next(self._nesting.holders(before), None) == holder
-        return is_sibling and [clause.is_exit for clause in self._clauses(before)] == [True]
 
     def _new_clauses_near(self, piece: Piece) -> int | None:
         """Count them, wherever the code near a check stands now. None if that code is gone, or may do its job."""
-        own = self._nesting.lines_of(self._nesting.first_line[piece.position])
-        near = [at for at in self._near(piece) if self._clauses(at)]
+        statements, own = self._statements, self._statements.lines_with(piece)
+        near = [at for at in statements.near(piece) if statements.clauses(at)]
         edit, now = max(self._diff.places_now(self._old, near).items(), key=lambda place: len(place[1]))
-        if 2 * len(now) < sum(at not in own and not self._is_in_guard(at) for at in near):
+        if 2 * len(now) < sum(at not in own and not statements.is_in_deleted_guard(at) for at in near):
             return None
         first, last = min(now, default=0), max(now, default=0)
         written = [
@@ -186,58 +156,37 @@ class _File:
                 return None
         return len(written)
 
-    def _is_in_guard(self, position: int) -> bool:
-        statement = self._nesting.first_line[position]
-        return any(
-            self._is_gone(each) and self._is_guard(each) for each in (statement, *self._nesting.holders(statement))
-        )
-
-    def _is_gone(self, statement: int) -> bool:
-        """Tell whether all of a statement is deleted, apart from the statements that it holds."""
-        own = (at for at in self._nesting.lines_of(statement) if self._nesting.first_line[at] == statement)
-        return statement in self._deleted and all(at in self._deleted or not self._clauses(at) for at in own)
-
-    def _clauses(self, position: int) -> tuple[Clause, ...]:
-        return self._old.clauses(position) if self._old.is_code[position] else ()
-
-    def _near(self, piece: Piece) -> range:
-        statement = self._nesting.first_line[piece.position]
-        function = self._nesting.function_around(statement)
-        scope = range(len(self._old.lines)) if function is None else self._nesting.lines_of(function)
-        own = self._nesting.lines_of(statement)
-        return range(max(scope.start, own.start - _NEAR), max(min(scope.stop, own.stop + _NEAR), own.start + 1))
-
     def _described(self, piece: Piece, call: bytes | None, new_clauses: int) -> LostCheck:
-        nesting, lines = self._nesting, self._old.lines
-        statement = nesting.first_line[piece.position]
-        own = nesting.lines_of(statement)
-        outermost = (
-            at
-            for at in self._near(piece)
-            if at in self._deleted and nesting.is_statement(at) and self._deleted.isdisjoint(nesting.holders(at))
-        )
-        beside = [int(lines[at]) for at in outermost if at not in own and not self._is_guard(at)]
-        actions = [at for at in own if any(not each.is_condition for each in self._clauses(at))]
-        took_its_action = (
-            piece.clause.is_condition
-            and self._is_gone(statement)
-            and self._deleted.issuperset(actions)
-            and not self._is_guard(statement)
-        )
-        names = frozenset() if call else self._names_gone(piece.clause)
+        own, names = self._statements.lines_with(piece), frozenset() if call else self._names_gone(piece.clause)
         users = (other for other in self._diff.removed if not names.isdisjoint(other.clause.words)) if names else ()
-        uses = [
-            other.line
-            for other in users
-            if not (other.edit == piece.edit and other.position in own) and not self._is_renamed(other)
-        ]
         return LostCheck(
-            piece, call, self._old.texts[piece.position].strip(), took_its_action, new_clauses, beside, uses
+            piece,
+            call,
+            text=self._old.texts[piece.position].strip(),
+            took_its_action=self._statements.took_its_action(piece),
+            new_clauses=new_clauses,
+            beside=self._old.lines[self._statements.deleted_beside(piece)].tolist(),
+            uses_of_its_names=[
+                other.line
+                for other in users
+                if not (other.edit == piece.edit and other.position in own) and not self._is_renamed(other)
+            ],
         )
 
-    def _is_renamed(self, piece: Piece) -> bool:
-        new = self._diff.in_place(piece, self._diff.new_form)
-        return new is not None and differs_by_a_name(piece.clause, new)
+    def _of_statement(self, piece: Piece) -> list[Piece]:
+        own = self._statements.lines_with(piece)
+        return [each for each in self._removed if each.position in own]
+
+    def _now(self, removed: Piece) -> Clause | None:
+        """Give what a clause became, if that stands in its own hunk."""
+        return self._diff.in_place(removed, self._diff.new_form)
+
+    def _is_renamed(self, removed: Piece) -> bool:
+        return (new := self._now(removed)) is not None and differs_by_a_name(removed.clause, new)
+
+    def _is_reworded(self, removed: Piece) -> bool:
+        new = self._now(removed)
+        return new is not None and new.tokens != removed.clause.tokens and not self._is_renamed(removed)
 
     def _names_gone(self, clause: Clause) -> frozenset[bytes]:
         names = clause.words - _COMMON_WORDS
@@ -246,24 +195,3 @@ class _File:
     @cached_property
     def _words_left(self) -> set[bytes]:
         return set(re.findall(rb"\w+", b"\n".join(self._new.texts)))
-
-    def _is_guard(self, statement: int) -> bool:
-        """Tell whether a statement is a condition that leads to an exit."""
-        clauses = (clause for at in self._nesting.lines_of(statement) for clause in self._clauses(at))
-        return self._opens_with_condition(statement) and any(clause.is_exit for clause in clauses)
-
-    def _body(self, statement: int) -> list[int]:
-        return [at for at in self._nesting.lines_of(statement)[1:] if self._nesting.is_statement(at)]
-
-    @cached_property
-    def _nesting(self) -> Nesting:
-        return Nesting(self._old.texts, self._old.dialect)
-
-
-def _may_check(clause: Clause) -> bool:
-    is_call = bool(clause.calls) and not _only_talks(clause)
-    return clause.is_condition or clause.is_exit or is_call or bool(_GUARDS.fullmatch(clause.tokens[0]))
-
-
-def _only_talks(clause: Clause) -> bool:
-    return bool(_ONLY_TALKS.fullmatch(clause.tokens[0]))

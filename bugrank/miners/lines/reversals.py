@@ -13,13 +13,14 @@ from bugrank.extractors.pairs import rows_with
 from bugrank.miners.lines.changes import ChangedCode
 from bugrank.miners.lines.ledger import CONTEXT, NONE
 from bugrank.miners.lines.reading import with_all_of
-from bugrank.miners.lines.rewording import ClauseDiff
+from bugrank.miners.lines.rewording import ClauseDiff, words_of
 from bugrank.miners.lines.texts import Piece
 
 # Less code than this comes and goes by chance.
 _LEAST_CHARACTERS = 10
 # Of a fix's places. One hunk of many is seldom what mended the bug, so below the second share it must change logic.
 _LEAST_SHARE, _MOST_OF_IT = 0.25, 0.6
+_MOST_HUNKS_BESIDE = 4
 _LISTED_NAME = re.compile(rb"\s+(?:type )?[\w.\"/-]+,?\s*$")  # as in an import of several lines
 
 
@@ -65,21 +66,28 @@ def telling_hunk(code: ChangedCode, reversal: Reversal, diff: ClauseDiff) -> tup
         conditions = {each for each in went if each.clause.is_condition}
         if only_imports or 2 * len(elsewhere) > len(went) or (conditions and conditions.issubset(elsewhere)):
             continue
-        if _words_stand_elsewhere(diff, went, came):
+        if len(reversal.hunks) < len(diff.hunks) and _words_stand_elsewhere(diff, went, came):
             continue
-        if reversal.share >= _MOST_OF_IT or (came and _changes_logic(diff, went, came)):
+        is_most, changes_logic = reversal.share >= _MOST_OF_IT, bool(came) and _changes_logic(diff, went, came)
+        if 2 * len(reversal.hunks) >= len(diff.hunks):  # the commit does little else
+            is_telling = is_most or changes_logic
+        else:  # among other work, a hunk also turns back by a sweep, or as its file is reworked
+            in_file = sum(edit == text.old.edit for edit, _ in diff.hunks)
+            is_by_chance = _is_repeated(code, ours) or in_file - len(reversal.hunks) > _MOST_HUNKS_BESIDE
+            is_telling = is_most and (changes_logic or bool(conditions)) and not is_by_chance
+        if is_telling and (restored.all() or (reversal.share == 1 and len(reversal.hunks) == len(diff.hunks))):
             return theirs, ours
     return None
 
 
+def _is_repeated(code: ChangedCode, place: int) -> bool:
+    return bool(code.repeated_edit_of_removed[rows_with(code.removed_at, place)].any())
+
+
 def _words_stand_elsewhere(diff: ClauseDiff, went: list[Piece], came: list[Piece]) -> bool:
-    """Tell whether the commit writes again each word that the fix brought to a hunk, as it does if it regroups them."""
-
-    def words_of(pieces: list[Piece]) -> set[bytes]:
-        return {word for piece in pieces for word in piece.clause.words}
-
-    brought = words_of(went) - words_of(came)
-    return bool(brought) and brought <= words_of(diff.added)
+    """Tell whether the commit writes again the names that the fix brought to a hunk, as if it did that job anew."""
+    brought = {word for word in words_of(went) - words_of(came) if not word.isdigit()}
+    return bool(brought) and (brought <= words_of(diff.added) or diff.speaks_of(brought))
 
 
 def _changes_logic(diff: ClauseDiff, went: list[Piece], came: list[Piece]) -> bool:

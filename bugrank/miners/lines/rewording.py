@@ -1,13 +1,14 @@
 """Which of a diff's new clauses are its old ones, in the same or in other words."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from bugrank.extractors.clauses import Clause, likeness
-from bugrank.extractors.pairs import rows_with
+from bugrank.extractors.clauses import Clause, differs_by_a_name, likeness
+from bugrank.extractors.pairs import is_among, rows_with
 from bugrank.miners.lines.changes import ChangedCode
 from bugrank.miners.lines.ledger import NONE
 from bugrank.miners.lines.texts import EditText, FileText, Piece, Texts
@@ -17,6 +18,12 @@ _ALIKE_IN_PLACE, _ALIKE_ELSEWHERE = 0.4, 0.6
 # A word that more clauses hold leads nowhere, and following it would take quadratic time.
 _MOST_HOLDERS = 40
 _COMMITS_AT_ONCE = 50
+_CLAUSES_IN_LARGE_COMMIT = 50
+# A long name or a string, unless every program has it.
+_TELLING = re.compile(
+    rb"(?!(?:\w*(?:Error|Exception)|isinstance|instanceof|hasattr|getattr|(?i:startswith|endswith)|includes|contains"
+    rb"|continue|undefined|function|result)$)(?:\w{7,}|\".{4,}\")"
+)
 
 
 class ClauseDiff:
@@ -46,7 +53,7 @@ class ClauseDiff:
         found = defaultdict[int, list[int]](list)
         for edit, (_, new) in self.texts.items():
             may_be_there = new.is_changed | (edit == old.edit)
-            is_there = np.isin(new.lines, lines) | np.isin(self._origin[new.lines], origins[origins != NONE])
+            is_there = is_among(new.lines, lines) | is_among(self._origin[new.lines], origins[origins != NONE])
             found[edit] += np.flatnonzero(is_there & may_be_there).tolist()
         for piece in old.pieces(positions):
             if piece in self.new_form:
@@ -57,6 +64,42 @@ class ClauseDiff:
     def new_words(self) -> frozenset[bytes]:
         """The words that the commit wrote, less those that a reworded clause merely kept."""
         return frozenset().union(*map(self.words_gained, self.added))
+
+    def writes_in(self, edit: int) -> bool:
+        """Tell whether a file gains a word, other than by a renaming."""
+        old_forms = ((piece, self.in_place(piece, self.old_form)) for piece in self.added if piece.edit == edit)
+        return any(
+            self.words_gained(new) and not (old and differs_by_a_name(old, new.clause)) for new, old in old_forms
+        )
+
+    @cached_property
+    def hunks(self) -> set[tuple[int, int]]:
+        return {(piece.edit, piece.hunk) for piece in (*self.removed, *self.added)}
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.added) > _CLAUSES_IN_LARGE_COMMIT
+
+    def speaks_of(self, words: Iterable[bytes]) -> bool:
+        """Tell whether new or moved code has half of the telling ones among some words, be that in longer names."""
+        telling = {word.lower().strip(b'_"') for word in words if _TELLING.fullmatch(word)}
+        return bool(telling) and 2 * sum(word in self._new_text for word in telling) >= len(telling)
+
+    def makes_calls_of(self, pieces: Iterable[Piece]) -> bool:
+        """Tell whether new or moved code makes half of the calls of what some clauses do."""
+        actions = (piece.clause for piece in pieces if not (piece.clause.is_condition or piece.clause.is_exit))
+        calls = {call for action in actions for call in action.calls}
+        return bool(calls) and 2 * len(calls & self._words_placed) >= len(calls)
+
+    @cached_property
+    def _words_placed(self) -> frozenset[bytes]:
+        """The words that are new where they stand."""
+        moved = (piece.clause.words for piece in self.added if not self.in_place(piece, self.old_form))
+        return self.new_words.union(*moved)
+
+    @cached_property
+    def _new_text(self) -> bytes:
+        return b" ".join(self._words_placed).lower()
 
     def is_lost(self, removed: Piece) -> bool:
         """Tell whether a clause stands nowhere in the new code: not reworded, nor spread over several clauses."""
@@ -71,6 +114,10 @@ class ClauseDiff:
         for piece in self.added:
             words[piece.edit, piece.hunk] |= self.words_gained(piece)
         return list(words.values())
+
+
+def words_of(pieces: Iterable[Piece]) -> set[bytes]:
+    return {word for piece in pieces for word in piece.clause.words}
 
 
 def clause_diffs(code: ChangedCode, commits: Sequence[int]) -> Iterator[ClauseDiff]:

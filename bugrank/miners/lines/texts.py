@@ -10,6 +10,7 @@ import numpy as np
 
 from bugrank.extractors.clauses import Clause, clauses_of, comment_clause
 from bugrank.extractors.endings import UNKNOWN, Dialect, dialect_of, may_be_script, script_dialect
+from bugrank.extractors.pairs import is_among
 from bugrank.extractors.sources import source_text
 from bugrank.miners.git.diffs import blob_starts
 from bugrank.miners.lines.authorship import Authorship
@@ -50,7 +51,7 @@ class FileText:
         self.edit, self.lines = edit, lines
         self.texts, self.dialect = source
         self.is_code = authorship.lines.length[lines] > 0
-        self.is_changed = ~np.isin(lines, other_side)
+        self.is_changed = ~is_among(lines, other_side)
         self.hunk = np.cumsum(~self.is_changed)
 
     def pieces(self, positions: Iterable[int]) -> list[Piece]:
@@ -65,7 +66,7 @@ class FileText:
         return clauses_of(text, self.dialect) if self.is_code[position] else comment_clause(text)
 
     def positions(self, lines: np.ndarray) -> list[int]:
-        return np.flatnonzero(np.isin(self.lines, lines)).tolist()
+        return np.flatnonzero(is_among(self.lines, lines)).tolist()
 
 
 class EditText(NamedTuple):

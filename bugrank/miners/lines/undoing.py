@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from bugrank.extractors.pairs import rows_with
+from bugrank.miners.history.log import subject_of
 from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.changes import ChangedCode
 from bugrank.miners.lines.ledger import NONE
@@ -20,8 +22,16 @@ from bugrank.miners.lines.rewording import clause_diffs
 # With more new clauses or deleted statements near it, a check went in a rewrite, or because its reason did.
 _MOST_NEW_CLAUSES, _MOST_DELETED_BESIDE = 2, 1
 # A commit that writes more code is mostly a feature, whatever its message says, and so are its checks.
-_MOST_LINES_IN_FIX = 400
-_SURE_FIX = 0.7
+_MOST_LINES_IN_FIX = 250
+# In a longer fix, any one check is seldom what mended the bug, and one that it only reworded hardly ever.
+_LINES_IN_PLAIN_FIX = {"added": 60, "reworded": 30}
+_SURE_FIX = 0.85
+# Such a commit says "fix", but only quiets a tool.
+_QUIETS_A_TOOL = re.compile(
+    r"(?i:\b(?:mypy|typing|type(?: error|: ?ignore| annotation| hint)s?|(?:compiler?|build|clang|gcc) warnings?"
+    r"|lint(?:er|ing)?|clang-tidy|scan-build)\b)|-W[a-z]|[\"'`] warnings?\b"
+)
+_CONVERSIONS = frozenset(b"keys list set tuple dict str String toString".split())
 
 How = Literal["reversed", "added", "reworded"]
 
@@ -45,7 +55,7 @@ def undone_fixes(code: ChangedCode, commits: np.ndarray) -> list[Undone]:
     for diff in clause_diffs(code, sorted({*np.intersect1d(commits, code.removed_by).tolist(), *reversed_by})):
         losses += [(diff.commit, check) for check in lost_checks(diff)]
         for each in reversed_by.get(diff.commit, ()):
-            if hunk := telling_hunk(code, each, diff):
+            if _is_sure_fix(code, each.fix) and (hunk := telling_hunk(code, each, diff)):
                 by_reversal[diff.commit, each.fix] = _by_reversal(code, each, diff.commit, *hunk)
     pasts = earlier_forms(code.authorship, [(check.piece.line, check.piece.clause) for _, check in losses])
     restored = restorations(code.authorship, [form.line for forms in pasts for form in forms])
@@ -66,6 +76,15 @@ def lines_at_stake(commits: np.ndarray, authorship: Authorship) -> np.ndarray:
     return np.append(code.removed[np.isin(code.removed_by, commits)], np.array(forms, np.int32))
 
 
+def _is_sure_fix(code: ChangedCode, fix: int) -> bool:
+    return bool(code.history.verdicts.chance[fix] >= _SURE_FIX) and not _quiets_a_tool(code, fix)
+
+
+def _quiets_a_tool(code: ChangedCode, fix: int) -> bool:
+    history = code.history
+    return not history.verdicts.confirmed[fix] and bool(_QUIETS_A_TOOL.search(subject_of(history.log.messages[fix])))
+
+
 def _by_reversal(code: ChangedCode, reversal: Reversal, commit: int, theirs: int, ours: int) -> Undone:
     authorship = code.authorship
     lost, restored = (
@@ -77,16 +96,23 @@ def _by_reversal(code: ChangedCode, reversal: Reversal, commit: int, theirs: int
 
 def _by_lost_check(code: ChangedCode, commit: int, check: LostCheck, form: Form, how: How) -> Undone | None:
     authorship, line, fix = code.authorship, check.piece.line, int(code.history.fix_of[form.commit])
-    if fix < 0 or form.commit > code.base_of[commit] or not _stood_alone(code, check, form, how):
+    if (
+        fix < 0
+        or _quiets_a_tool(code, fix)
+        or form.commit > code.base_of[commit]
+        or not _stood_alone(code, check, form, how)
+    ):
         return None
     of_fix = with_all_of(authorship, form.commit)
     written = of_fix.lines.is_change[rows_with(of_fix.commit_of_line[:-1], form.commit)]
-    if np.count_nonzero(written) > _MOST_LINES_IN_FIX:
-        return None
-    # Where the fix is in doubt, only a commit that writes no code at all is sure enough to undo it.
-    if code.history.verdicts.chance[fix] < _SURE_FIX and code.added[rows_with(code.added_by, commit)].size:
-        return None
+    is_plain = _is_sure_fix(code, fix) and np.count_nonzero(written) <= _LINES_IN_PLAIN_FIX[how]
+    # Where the fix is in doubt, it must have added a check, and the commit must do nothing but remove from one file.
     own = rows_with(code.removed_by, commit)
+    edits = np.unique(authorship.edit_of_place[code.removed_at[own]])
+    only_removes = not code.added[rows_with(code.added_by, commit)].size and len(edits) == 1
+    is_plain_loss = only_removes and how == "added" and not check.piece.clause.is_exit
+    if np.count_nonzero(written) > _MOST_LINES_IN_FIX or not (is_plain or is_plain_loss):
+        return None
     place = int(code.removed_at[own][code.removed[own] == line][0])
     return Undone(fix, commit, place, [int(authorship.lines.key[line])], [], how, check)
 
@@ -98,7 +124,8 @@ def _shaping(check: LostCheck, forms: list[Form], restored: dict[int, list[int]]
         if call is None:
             yield from ((form._replace(commit=commit), "added") for commit in restored.get(form.line, ()))
         if before is None:
-            yield form, "added"
+            if call not in _CONVERSIONS:  # that is a check only where a fix put it around an older value
+                yield form, "added"
         elif call is not None:
             if form.clause.calls.count(call) > before.clause.calls.count(call):
                 replaced = [each for each in before.clause.calls if each not in form.clause.calls]

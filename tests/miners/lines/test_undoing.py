@@ -6,8 +6,9 @@ import pytest
 from bugrank.miners.lines.changes import ChangedCode
 from bugrank.miners.lines.undoing import undone_fixes
 from bugrank.study.study import open_study
+from support.gating import module
 from support.guarded import CHECK, GUARDED, UNGUARDED
-from support.repos import Repo
+from support.repos import Repo, source
 
 
 def story(start, fix, *edits):
@@ -47,6 +48,10 @@ LOST = {
     "with_an_edit_elsewhere.py": python((GUARDED, UNGUARDED.replace("entry.size", "entry.bytes"))),
     "with_an_edit_beside.py": python((CHECK + '    target = folder + "/" + name', '    target = f"{folder}/{name}"')),
     "with_a_new_call_beside.py": python((CHECK, "    count_visit(folder)\n")),
+    "in_a_large_change.py": python((GUARDED, UNGUARDED + module("unrelated"))),
+    "reversed_in_a_large_change.c": story(
+        C, ("size > 0", "size > 1"), (C.replace("> 0", "> 1"), C + source("unrelated", 80).replace("\n", ";\n"))
+    ),
     "with_a_rename.py": python((GUARDED, UNGUARDED.replace("name", "part"))),
     "only_logged_now.py": python(("raise OutsideFolder(name)", "log.warning(name)")),
     "only_passes_now.py": python(("raise OutsideFolder(name)", "pass")),
@@ -89,9 +94,39 @@ LOST = {
 }
 HELPER = "\n\ndef check_inside(path):\n" + CHECK.replace("name", "path")
 SWITCH = "int pick(int kind)\n{\n  switch(kind) {\n  case ONE:\n    return first(kind);\n  }\n  return 0;\n}\n"
+BRANCHES = "function plain(value) {\n  if (isList(value)) {\n    return first(value)\n  } else if (isMap(value)) {\n    return value\n  }\n}\n"  # noqa: E501
+METHODS = "const nodes = {\n  copy(node) {\n    const made = clone(node)\n    return made\n  },\n  size: 1,\n}\n"
+COPIES = "    if (node.value) {\n      made.value = node.value\n    }\n"
+FLUSHING = GO.replace("\ts.count++", "\tflushPending(s)\n\ts.count++")
 KEPT = {
     "break_that_never_ran.c": story(
         SWITCH, ("  }\n", "  case TWO:\n    return second(kind);\n    break;\n  }\n"), ("    break;\n", "")
+    ),
+    "done_elsewhere_by_a_longer_name.go": [GO, FLUSHING, GO + "\nfunc Open(s *Store) {\n\ts.flushPendingKeys()\n}\n"],
+    "said_twice.c": story(
+        C.replace("  int size", "  acquire(from);\n  int size"),
+        ("  return size", "  acquire(from);\n  return size"),
+        ("from", "src"),
+        ("size);\n  acquire(src);\n", "size);\n"),
+    ),
+    "guard_of_a_log_line.js": story(
+        JS,
+        ("  return", "  if (!name) {\n    console.warn(user)\n  }\n  return"),
+        ("user", "who"),
+        ("  if (!name) {\n    console.warn(who)\n  }\n", ""),
+    ),
+    "branches_joined.js": story(
+        BRANCHES,
+        ("  } else if (isMap", "  } else if (isText(value)) {\n    return value\n  } else if (isMap"),
+        ("(value)) {\n    return value\n  } else if (isMap", "(value) || isMap"),
+    ),
+    "method_deleted.js": story(
+        METHODS,
+        ("    return made", COPIES + "    return made"),
+        ("  copy(node) {\n    const made = clone(node)\n" + COPIES + "    return made\n  },\n", ""),
+    ),
+    "conversion_dropped.py": story(
+        UNGUARDED, ("    target =", "    name = pick(list(name), folder)\n    target ="), ("list(name)", "name")
     ),
     "renamed.py": python(("name", "part")),
     "reworded.py": python((CHECK, REWORDED_CHECK)),
@@ -145,3 +180,21 @@ def test_a_lost_check_undoes_its_fix(undone_in, name):
 @pytest.mark.parametrize("name", KEPT)
 def test_a_check_that_still_does_its_job_or_has_none_left_undoes_nothing(undone_in, name):
     assert not undone_in[name]
+
+
+@pytest.mark.parametrize(
+    ("message", "fixed", "is_undone"),
+    [
+        ("Fix a crash on bad input", GUARDED, True),
+        ("fix: a crash of mypy on our type hints", GUARDED, False),
+        ("Fix a crash on bad input", GUARDED + module("reworked"), False),
+    ],
+    ids=["plain", "it quiets a tool", "it is long"],
+)
+def test_beside_other_work_only_a_plain_fix_is_undone(repo, message, fixed, is_undone):
+    repo.commit("Add a module", {"src/a.py": UNGUARDED})
+    repo.commit(message, {"src/a.py": fixed})
+    repo.commit("Tidy up", {"src/a.py": fixed.replace(CHECK, ""), "src/b.py": source("b")})
+    with open_study(repo.path) as study:
+        assert study.history.fix_of[1] == 1
+        assert len(undone_fixes(ChangedCode(study.authorship), np.array([2]))) == is_undone
