@@ -13,6 +13,7 @@ from bugrank._version import __version__
 from bugrank.cli.memory_cap import force_exit_code, is_capped
 from bugrank.cli.signals import end_on_signals
 from bugrank.cli.streams import guard_streams
+from bugrank.common.allocator import tune_allocator
 from bugrank.common.errors import BugrankError
 from bugrank.common.wording import one_line
 
@@ -78,8 +79,7 @@ def main() -> NoReturn:
         if capped := is_capped():
             force_exit_code(FAULT)
         else:
-            # Once it has freed a block this large, glibc reuses the memory of smaller ones, and maps none afresh.
-            bytes(30 * 2**20)
+            tune_allocator()
         code = _run(capped)
     except SystemExit as stop:
         code = stop.code if isinstance(stop.code, int) and stop.code != 1 else FAULT

@@ -5,18 +5,24 @@ Imports are deferred, so that an answer from the cache costs none of them.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 
+from bugrank.common.allocator import give_back_memory
 from bugrank.common.settings import DEFAULT_CUTOFFS, DEFAULT_TOP
 from bugrank.documents import unit_list
-from bugrank.documents.scan import ScanDocument
+from bugrank.documents.scan import Check, ScanDocument
 from bugrank.study.envelope import all_warnings, head
 from bugrank.study.study import Study
 
 if TYPE_CHECKING:
     from bugrank.miners.units.outlining import EarlyChild
+    from bugrank.ranking.ranker import Ranking
+
+# In a longer history, the check goes first and its ranking is not kept, so that only one is in memory at a time.
+_COMMITS_FOR_TWO_RANKINGS = 250_000
 
 
 def scan_document(
@@ -61,18 +67,27 @@ def _ranked_and_checked(
     from bugrank.commands.files import reading_of
     from bugrank.evaluation.replay import last_horizon_check
     from bugrank.ranking.functions import busiest_files
+    from bugrank.ranking.ranker import rank
     from bugrank.study.ranked_rows import describe_rows, ranked_order
 
     level = study.level(level_name)
+
+    def checked(ranking_at: Callable[[int], Ranking]) -> Check | None:
+        study.progress("Checking the ranking against the last horizon")
+        return last_horizon_check(level, by, top or DEFAULT_TOP, ranking_at)
+
+    is_huge = len(level.history.log) > _COMMITS_FOR_TWO_RANKINGS
+    check = checked(lambda commit: rank(level.until(commit, as_check=True))) if is_huge else None
+    if is_huge:
+        give_back_memory()
     if early:
         early.expect(lambda: busiest_files(level.history, min(top or DEFAULT_TOP, DEFAULT_TOP) * 3 // 4))
     study.progress("Ranking")
     ranking = study.ranking(level_name)
     order = ranked_order(ranking, by)
-    study.progress("Checking the ranking against the last horizon")
     # The rows mostly wait for git and the parser, and the check for numpy.
     with study.repository.objects.meanwhile(lambda: describe_rows(study, ranking, order[:top], early)) as rows:
-        check = last_horizon_check(level, by, top or DEFAULT_TOP, lambda commit: study.ranking(level_name, commit))
+        check = check if is_huge else checked(partial(study.ranking, level_name))
     return {
         **head(study),
         "horizon_days": study.settings.horizon,

@@ -27,11 +27,20 @@ class Replay:
         return np.maximum(self.ranking.lines[self.rows], 1)
 
     def orders(self, by: str, with_logistic: bool = False) -> dict[str, Order]:
-        others = {"logistic": self.ranking.refit("logistic").priority(by)} if with_logistic else {}
-        return {"bugrank": Order.at_worst(self.ranking.priority(by)[self.rows], self.buggy, self.lines)} | {
-            name: Order.on_average(scores[self.rows], self.buggy, self.lines)
-            for name, scores in (others | baselines(self.ranking, by)).items()
-        }
+        return _orders(_scores(self.ranking, self.rows, by, with_logistic), self.buggy, self.lines)
+
+
+def _scores(ranking: Ranking, rows: np.ndarray, by: str, with_logistic: bool = False) -> dict[str, np.ndarray]:
+    others = {"logistic": ranking.refit("logistic").priority(by)} if with_logistic else {}
+    by_ranker = {"bugrank": ranking.priority(by)} | others | baselines(ranking, by)
+    return {name: scores[rows] for name, scores in by_ranker.items()}
+
+
+def _orders(scores: dict[str, np.ndarray], buggy: np.ndarray, lines: np.ndarray) -> dict[str, Order]:
+    return {
+        name: (Order.at_worst if name == "bugrank" else Order.on_average)(values, buggy, lines)
+        for name, values in scores.items()
+    }
 
 
 def fixed_after(level: Level, commit: int, time: int) -> np.ndarray:
@@ -52,15 +61,21 @@ def replay(level: Level, commit: int, ranking: Ranking | None = None) -> Replay:
 def last_horizon_check(level: Level, by: str, k: int, ranking_at: Callable[[int], Ranking]) -> Check | None:
     """Count the hits among the top k of one horizon ago, beside the baselines'."""
     commit = level.history.horizons_ago(1)
-    if commit is None or not len((replayed := replay(level, commit, ranking_at(commit))).rows):
+    if commit is None:
         return None
-    k = min(k, len(replayed.rows))
-    hits = {name: plain_number(order.hits_at_k()[k - 1], 1) for name, order in replayed.orders(by).items()}
+    ranking = ranking_at(commit)
+    if not len(rows := ranking.rows_in(level.history.repository.folder)):
+        return None
+    scores, units, date = _scores(ranking, rows, by), ranking.today.units[rows], ranking.today.date
+    del ranking  # the answer key may need as much memory
+    buggy, k = np.isin(units, fixed_after(level, commit, date)), min(k, len(rows))
+    orders = _orders(scores, buggy, lines=np.ones(len(rows)))
+    hits = {name: plain_number(order.hits_at_k()[k - 1], 1) for name, order in orders.items()}
     return {
-        "cutoff": iso_time(replayed.ranking.today.date),
+        "cutoff": iso_time(date),
         "revision": level.history.sha(commit),
         "k": k,
-        "buggy": int(replayed.buggy.sum()),
+        "buggy": int(buggy.sum()),
         "hits": hits.pop("bugrank"),
         "baselines": hits,
     }

@@ -8,6 +8,7 @@ from itertools import compress
 
 import numpy as np
 
+from bugrank.common.allocator import give_back_memory
 from bugrank.common.progress import Progress, silent
 from bugrank.extractors.cores import usable_cores
 from bugrank.miners.git.diffs import Diffs, Pair, read_diffs
@@ -60,6 +61,7 @@ def mine(
             pool.shutdown(wait=False, cancel_futures=True)
             repository.objects.stop()
             raise
+    give_back_memory()
     progress("Reading changelogs")
     return with_filings(repository, builder.finish(), first=len(kept) if kept else 0)
 

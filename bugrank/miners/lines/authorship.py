@@ -97,7 +97,7 @@ class Authorship:
 
     def is_reworded(self, lines: np.ndarray) -> np.ndarray:
         """Tell for each line whether a third or more of it is as in the line that it replaced."""
-        kept = self.lines.kept_start[lines].astype(int) + self.lines.kept_end[lines]
+        kept = self.lines.kept_start[lines].astype(np.int16) + self.lines.kept_end[lines]
         return 3 * kept > self.lines.length[lines]
 
     def lines_after(self, edit: int) -> np.ndarray | None:
@@ -150,9 +150,16 @@ class Authorship:
     @cached_property
     def additions(self) -> tuple[np.ndarray, np.ndarray]:
         """Each line that is a change of code, and its place."""
-        lines = np.flatnonzero(self.lines.is_change)
-        filled = np.flatnonzero(self.place_column("lines"))
+        lines = np.flatnonzero(self.lines.is_change).astype(np.int32)
+        filled = np.flatnonzero(self.place_column("lines")).astype(np.int32)
         return lines, filled[np.searchsorted(self.place_column("first_line")[filled], lines, side="right") - 1]
+
+    @cached_property
+    def added_and_reworded(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each commit, how many lines of code it changed, and how many of those it only reworded."""
+        added, place = self.additions
+        commit, commits = self.commit_of_place[place], len(self.history.log)
+        return np.bincount(commit, minlength=commits), np.bincount(commit[self.is_reworded(added)], minlength=commits)
 
     @cached_property
     def unread_edits(self) -> np.ndarray:

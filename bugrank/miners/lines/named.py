@@ -123,7 +123,7 @@ class _Messages:
         bounds = np.append(0, np.cumsum(log.commits.message_length, dtype=np.int64))
         self._offset = int(bounds[min(among)])
         self._text = log.message_text[self._offset : bounds[max(among) + 1]].tobytes().lower()
-        self._bounds = (bounds - self._offset).tolist()
+        self._bounds = (bounds - self._offset).data
 
     def with_long_hex(self) -> list[int]:
         marked = self._text.translate(bytes(byte in b"0123456789abcdef" for byte in range(256)))

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import numpy as np
 
+from bugrank.common.allocator import give_back_memory
 from bugrank.extractors.code.pool import Pool
 from bugrank.extractors.cores import usable_cores
 from bugrank.miners.history.history import History
@@ -50,3 +51,4 @@ def follow_edits(
             yield enter_oldest()
     if workers:  # a long pass has listed many versions that nobody will ask for
         ledger.forget_lists()
+        give_back_memory()

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from bugrank.extractors.alignment import equal_pairs
-from bugrank.extractors.pairs import ranges, rows_with
+from bugrank.extractors.pairs import is_among, pair_keys, ranges, rows_with
 from bugrank.miners.history.history import History
 from bugrank.miners.lines.ledger import CONTEXT, NONE, Ledger, column
 
@@ -14,7 +15,6 @@ from bugrank.miners.lines.ledger import CONTEXT, NONE, Ledger, column
 _TELLING_CHARACTERS = 100
 _NEIGHBOURS = 3
 _REMOVALS_TRIED = 4
-_SIEVE = 2**20
 
 
 def restored_lines(history: History, ledger: Ledger, first_place: int) -> tuple[np.ndarray, np.ndarray]:
@@ -35,8 +35,11 @@ class _Search:
     def __init__(self, history: History, ledger: Ledger, first_place: int) -> None:
         self._history, self._ledger = history, ledger
         self._version, self._edit = column(ledger.places.version), column(ledger.versions.edit)
-        self._removed_sum = column(ledger.places.removed_sum)
         self._new = np.arange(first_place, len(self._version))
+        file_of_version = history.files[self._edit]
+        is_of_new_file = np.isin(file_of_version, file_of_version[self._version[first_place:]], kind="table")
+        self._related = np.flatnonzero(is_of_new_file[self._version])  # the places of the batch's files
+        self._removed_sum = column(ledger.places.removed_sum)[self._related]
         lines, places = self._changed_lines(self._new)
         self._added_sum = key_sums(ledger, lines, places - first_place, len(self._new))
         self._characters = np.bincount(places - first_place, column(ledger.lines.length)[lines], len(self._new))
@@ -52,18 +55,15 @@ class _Search:
     def files(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """A deleted file that comes back may have been edited on the way. The history knows it for the same one."""
         edits = self._history.log.edits
-        edit_of, files = self._edit[self._version], self._history.files
-        deletions, creations = (
-            np.flatnonzero(edits.new_path[edit_of] < 0),
-            self._new[edits.old_path[edit_of[self._new]] < 0],
-        )
-        for place, earlier in self._earlier(deletions, files[edit_of[deletions]], creations, files[edit_of[creations]]):
+        deletions = self._related[edits.new_path[self._edit_of(self._related)] < 0]
+        creations = self._new[edits.old_path[self._edit_of(self._new)] < 0]
+        for place, earlier in self._earlier(deletions, np.zeros_like(deletions), creations, np.zeros_like(creations)):
             yield np.array(earlier[:1]), np.array([place])
 
     def hunks(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         adding = self._added_sum != 0
-        every = np.arange(len(self._version))
-        for place, earlier in self._earlier(every, self._removed_sum, self._new[adding], self._added_sum[adding]):
+        new, marks = self._new[adding], self._added_sum[adding]
+        for place, earlier in self._earlier(self._related, self._removed_sum, new, marks):
             is_telling = self._characters[place - self._new[0]] >= _TELLING_CHARACTERS
             if found := [each for each in earlier if is_telling or self._same_neighbours(each, place)]:
                 yield np.array(found[:1]), np.array([place])
@@ -71,33 +71,36 @@ class _Search:
     def whole_edits(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Git may cut a revert into other hunks than the edit that it reverts."""
         starts, new_starts = (
-            np.flatnonzero(np.diff(each, prepend=NONE)) for each in (self._version, self._version[self._new])
+            np.flatnonzero(np.diff(self._version[each], prepend=NONE)) for each in (self._related, self._new)
         )
         removed = np.add.reduceat(self._removed_sum, starts, dtype=np.uint32)
         added = np.add.reduceat(self._added_sum, new_starts, dtype=np.uint32)
         is_telling = np.add.reduceat(self._characters, new_starts) >= _TELLING_CHARACTERS
-        for place, earlier in self._earlier(starts, removed, self._new[new_starts[is_telling]], added[is_telling]):
+        new = self._new[new_starts[is_telling]]
+        for place, earlier in self._earlier(self._related[starts], removed, new, added[is_telling]):
             yield self._of_same_version(earlier[0]), self._of_same_version(place)
 
     def _earlier(
         self, places: np.ndarray, marks: np.ndarray, new_places: np.ndarray, new_marks: np.ndarray
     ) -> Iterator[tuple[int, list[int]]]:
         """Yield new places, each with the last few of its file's from earlier commits that have its mark."""
-        sieve = np.zeros(_SIEVE, bool)
-        sieve[new_marks % _SIEVE] = True
-        is_near = sieve[marks % _SIEVE]
+        keys = pair_keys(self._history.files[self._edit_of(places)], marks)
+        new_keys = pair_keys(self._history.files[self._edit_of(new_places)], new_marks)
+        is_needed = is_among(keys, new_keys)
+        is_wanted = is_among(new_keys, keys[is_needed])
         known = defaultdict(list)
-        for place, mark, file, commit in self._rows(places[is_near], marks[is_near]):
-            known[mark, file].append((commit, place))
-        is_wanted = np.isin(new_marks, marks[is_near])
-        for place, mark, file, commit in self._rows(new_places[is_wanted], new_marks[is_wanted]):
-            if earlier := [each for by, each in reversed(known[mark, file]) if by < commit][:_REMOVALS_TRIED]:
+        for place, key, commit in self._rows(places[is_needed], keys[is_needed]):
+            known[key].append((commit, place))
+        for place, key, commit in self._rows(new_places[is_wanted], new_keys[is_wanted]):
+            if earlier := list(islice((each for by, each in reversed(known[key]) if by < commit), _REMOVALS_TRIED)):
                 yield place, earlier
 
-    def _rows(self, places: np.ndarray, marks: np.ndarray) -> Iterator[tuple[int, int, int, int]]:
-        edits = self._edit[self._version[places]]
-        files, commits = self._history.files[edits], self._history.log.edits.commit[edits]
-        return zip(places.tolist(), marks.tolist(), files.tolist(), commits.tolist(), strict=True)
+    def _edit_of(self, places: np.ndarray) -> np.ndarray:
+        return self._edit[self._version[places]]
+
+    def _rows(self, places: np.ndarray, keys: np.ndarray) -> Iterator[tuple[int, int, int]]:
+        commits = self._history.log.edits.commit[self._edit_of(places)]
+        return zip(places.tolist(), keys.tolist(), commits.tolist(), strict=True)
 
     def _same_neighbours(self, one: int, other: int) -> bool:
         context = column(self._ledger.context).reshape(-1, 2 * CONTEXT)[[one, other]]

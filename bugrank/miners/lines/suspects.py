@@ -153,7 +153,7 @@ def _tidied(authorship: Authorship, edits: np.ndarray, first_place: int) -> _Tie
 def _before_sweeps(authorship: Authorship, lines: np.ndarray) -> np.ndarray:
     """Go back past commits that reworded many lines and wrote few, as a renaming does."""
     replaced = authorship.lines.replaced
-    added, reworded = _added_and_reworded(authorship)
+    added, reworded = authorship.added_and_reworded
     is_sweep = np.append((reworded >= _SWEEP_LINES) & (reworded >= _SWEEP_SHARE * added), False)
     for _ in range(_STEPS_BEHIND):
         written = authorship.origins(lines)
@@ -162,15 +162,9 @@ def _before_sweeps(authorship: Authorship, lines: np.ndarray) -> np.ndarray:
     return lines
 
 
-def _added_and_reworded(authorship: Authorship) -> tuple[np.ndarray, np.ndarray]:
-    added, place = authorship.additions
-    commit, commits = authorship.commit_of_place[place], len(authorship.history.log)
-    return np.bincount(commit, minlength=commits), np.bincount(commit, authorship.is_reworded(added), commits)
-
-
 def _writers_of_parts(authorship: Authorship, rewrites: np.ndarray) -> np.ndarray:
     """Go back through each rewritten line's past while its authors changed other parts than the fix did."""
-    length, replaced = authorship.lines.length.astype(int), authorship.lines.replaced
+    length, replaced = authorship.lines.length.astype(np.int16), authorship.lines.replaced
     kept_start, kept_end = authorship.lines.kept_start, authorship.lines.kept_end
     lines = replaced[rewrites]
     start, from_end = kept_start[rewrites].astype(int), kept_end[rewrites].astype(int)
@@ -192,19 +186,20 @@ def _removers(authorship: Authorship, places: np.ndarray, added: np.ndarray, add
     commit_of = np.where(authorship.history.is_ignored[authorship.commit_of_place], NONE, authorship.commit_of_place)
     commit_of = np.append(commit_of, NONE)
     file_of = authorship.history.files[authorship.edit_of_place]
-    first_of_commit = np.searchsorted(authorship.commit_of_place, authorship.commit_of_place)
+
+    def first_of_commit(own: np.ndarray) -> np.ndarray:
+        return np.searchsorted(authorship.commit_of_place, authorship.commit_of_place[own])
 
     removing = distinct(removed_at)
     for side in (CONTEXT - 1, CONTEXT):
         neighbour = authorship.context[:, side]
-        last = _last_before(neighbour[removing], removing, neighbour[places], first_of_commit[places])
+        last = _last_before(neighbour[removing], removing, neighbour[places], first_of_commit(places))
         yield _Ties("removed_there", places, commit_of[last], 0.5 * (neighbour[places] != NONE))
-    key = authorship.lines.key.astype(np.int64)
-    in_file = (file_of[removed_at].astype(np.int64) << 32) + key[removed]
-    wanted = (file_of[added_at].astype(np.int64) << 32) + key[added]
-    last = _last_before(in_file, removed_at, wanted, first_of_commit[added_at])
+    key = authorship.lines.key
+    in_file, wanted = pair_keys(file_of[removed_at], key[removed]), pair_keys(file_of[added_at], key[added])
+    last = _last_before(in_file, removed_at, wanted, first_of_commit(added_at))
     yield _Ties("restored", added_at, commit_of[last], np.ones(len(added)))
-    last = _last_before(file_of, np.arange(len(file_of)), file_of[places], first_of_commit[places])
+    last = _last_before(file_of, np.arange(len(file_of)), file_of[places], first_of_commit(places))
     yield _Ties("last_in_file", places, commit_of[last], np.ones(len(places)))
 
 
@@ -235,7 +230,7 @@ def _of_commits(
     authorship: Authorship, fix: np.ndarray, commit: np.ndarray, strength: np.ndarray
 ) -> dict[str, np.ndarray]:
     history = authorship.history
-    size, reworded = _added_and_reworded(authorship)
+    size, reworded = authorship.added_and_reworded
     last_of_fix = np.searchsorted(fix, fix, side="right") - 1
 
     def newer(chosen: np.ndarray) -> np.ndarray:
