@@ -74,7 +74,8 @@ def telling_hunk(code: ChangedCode, reversal: Reversal, diff: ClauseDiff) -> tup
         else:  # among other work, a hunk also turns back by a sweep, or as its file is reworked
             in_file = sum(edit == text.old.edit for edit, _ in diff.hunks)
             is_by_chance = _is_repeated(code, ours) or in_file - len(reversal.hunks) > _MOST_HUNKS_BESIDE
-            is_telling = is_most and (changes_logic or bool(conditions)) and not is_by_chance
+            is_plain = reversal.share == 1 or (is_most and (changes_logic or bool(conditions)))
+            is_telling = is_plain and not is_by_chance
         if is_telling and (restored.all() or (reversal.share == 1 and len(reversal.hunks) == len(diff.hunks))):
             return theirs, ours
     return None
