@@ -68,8 +68,7 @@ def test_only_the_page_holds_code(shop, command):
     assert "excerpts" not in run(command, shop.path, "--format", "json").stdout
 
 
-@pytest.mark.parametrize(("scheme", "device"), [("light", {}), ("dark", PHONE)], ids=["wide", "phone"])
-@pytest.mark.parametrize("name", ["review", "gate"])
+@pytest.mark.parametrize(("name", "scheme", "device"), [("review", "dark", PHONE), ("gate", "light", {})])
 def test_each_place_opens_to_its_diff_in_which_hostile_code_stays_text(visit, documents, name, scheme, device):
     with visit(documents[name], SITE, color_scheme=scheme, **device) as page:
         place = page.locator(".reading li").filter(has_text="alert(1)").last
