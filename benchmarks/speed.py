@@ -13,6 +13,7 @@ import argparse
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -54,7 +55,7 @@ with open_study(sys.argv[1], cache=False) as study:
 print((own + own_system) / (own + own_system + sum(others)))
 """
 MCP_CLIENT = """
-import os, statistics, sys, time, anyio
+import os, sys, time, anyio
 from mcp import Client, StdioServerParameters
 async def main():
     command = ["-m", "bugrank", "mcp", sys.argv[1]]
@@ -64,7 +65,7 @@ async def main():
             start = time.perf_counter()
             assert not (await client.call_tool("explain", {"path": place})).is_error
             seconds.append(time.perf_counter() - start)
-    print(statistics.median(seconds[1:]))
+    print(seconds)
 anyio.run(main)
 """
 
@@ -244,18 +245,24 @@ def ordered_share(bench: Bench) -> Iterator[Row]:
 
 def explain(bench: Bench) -> Iterator[Row]:
     repository, cache = bench.clone(CURL), bench.folder()
-    places = [f"lib/{name}.c:300" for name in ("url", "http", "multi", "ftp", "cookie", "transfer")]
+    files = [f"lib/{name}.c" for name in ("url", "http", "multi", "ftp", "cookie", "transfer")]
 
     def ask(place: str) -> Cost:
         return measure([*BUGRANK, "explain", place, "--repo", repository], {"BUGRANK_CACHE_DIR": str(cache)})
 
-    ask(places[0])
-    asked = iter(places[1:] * bench.repeats)
-    warm, cold = side_by_side(bench.repeats, lambda: ask(next(asked)), partial(bench.scan, repository))
-    yield "`explain PATH:LINE` on curl, warm, against a cold scan", against(warm, cold)
-    environment = os.environ | {"BUGRANK_CACHE_DIR": str(cache)}
-    seconds = float(subprocess.check_output([sys.executable, "-c", MCP_CLIENT, repository, *places], env=environment))
-    yield "The same through the running server", against(warm._replace(seconds=seconds), cold)
+    def median_at(line: int) -> Cost:
+        asked = iter(files[1:])
+        return side_by_side(len(files) - 1, lambda: ask(f"{next(asked)}:{line}"))[0]
+
+    (cold,) = side_by_side(bench.repeats, partial(bench.scan, repository))
+    yield "First `explain PATH:LINE` on curl, against a cold scan", against(ask(f"{files[0]}:300"), cold)
+    yield "Warm, on a file that it has not read", against(median_at(300), cold)
+    yield "Warm, on another line of a file that it has read", against(median_at(200), cold)
+    client = [sys.executable, "-c", MCP_CLIENT, str(repository), *(f"{f}:{line}" for line in (300, 100) for f in files)]
+    seconds = json.loads(subprocess.check_output(client, env=os.environ | {"BUGRANK_CACHE_DIR": str(cache)}))
+    for source, part in (("the cache", seconds[1 : len(files)]), ("memory", seconds[len(files) :])):
+        served = cold._replace(seconds=statistics.median(part))
+        yield f"Through the running server, with that file's past in {source}", against(served, cold)
 
 
 def backports(bench: Bench) -> Iterator[Row]:
