@@ -6,7 +6,7 @@ from collections import Counter
 
 from bugrank.changes.judgement import Judgement
 from bugrank.changes.place_texts import removed_definitions
-from bugrank.common.wording import valid_text, without_parameters
+from bugrank.common.wording import first_few, valid_text, without_parameters
 from bugrank.coverage.lines import Coverage
 from bugrank.documents.review import PlaceRow
 from bugrank.extractors.code import Outline
@@ -59,8 +59,7 @@ def place_rows(judgement: Judgement, places: list[PlaceToRead], coverage: Covera
 
 
 def _some(names: list[str], most: int) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(without_parameters, names[:most])) + more
+    return first_few([without_parameters(name) for name in names], most)
 
 
 def _functions_of(place: PlaceToRead, outline: Outline) -> list[str]:

@@ -12,7 +12,7 @@ import numpy as np
 from bugrank.changes.fix_tests import Suite, tests_of_fixes
 from bugrank.changes.judgement import Change, Judgement
 from bugrank.changes.squashing import Squash
-from bugrank.common.wording import shortened, valid_text
+from bugrank.common.wording import first_few, shortened, valid_text
 from bugrank.documents.notes import Note, UndoneTest
 from bugrank.extractors.clauses import clauses_of
 from bugrank.extractors.comments import is_code
@@ -139,17 +139,12 @@ def _tests(change: Squash, fix: int) -> list[UndoneTest]:
 
 def _about(tests: list[UndoneTest]) -> str:
     if went := [test["name"] for test in tests if test["went_too"]]:
-        return f"The fix's test went too: {_listed(went)}."
+        return f"The fix's test went too: {first_few(went, _TESTS_SHOWN)}."
     places = [
         f"{test['name']} in {test['path']}" if test["line"] else test["path"] or ""
         for test in tests
         if test["state"] == "runs"
     ]
     if places:
-        return f"The fix's test is still there: {_listed(places)}."
+        return f"The fix's test is still there: {first_few(places, _TESTS_SHOWN)}."
     return "The fix's test was already gone or switched off." if tests else "The fix came with no test."
-
-
-def _listed(names: list[str]) -> str:
-    hidden = len(names) - _TESTS_SHOWN
-    return ", ".join(names[:_TESTS_SHOWN]) + (f" and {hidden:,} more" if hidden > 0 else "")

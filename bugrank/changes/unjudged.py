@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from bugrank.common.wording import valid_text
+from bugrank.common.wording import first_few, valid_text
 from bugrank.documents.notes import Note
 from bugrank.extractors.endings import ending_of, is_source
 from bugrank.miners.git.repository import Repository, decode_path
@@ -97,7 +97,7 @@ def not_judged(repository: Repository, roles: Roles, start: str, tip: str) -> li
             found[kind].append(valid_text(path))
     if not found:
         return []
-    lists = "; ".join(f"{kind}: {_listed(paths)}" for kind, paths in found.items())
+    lists = "; ".join(f"{kind}: {first_few(paths, _NAMES_SHOWN)}" for kind, paths in found.items())
     text = f"Not judged, though they can change behaviour. {lists[0].upper()}{lists[1:]}."
     return [Note(kind="not_judged", path=next(iter(found.values()))[0], line=None, text=text)]
 
@@ -127,8 +127,3 @@ def _kind_of(path: str, role: Role, is_link: bool = False) -> str | None:
     is_text_only = name != "CMakeLists.txt" and ending_of(name) in _NOT_RUN
     is_paperwork = _PAPERWORK.fullmatch(path) or (not ending_of(name) and _PAPERWORK.fullmatch(name))
     return None if is_text_only or is_paperwork or name.startswith(".") else "other languages and settings"
-
-
-def _listed(paths: list[str]) -> str:
-    more = len(paths) - _NAMES_SHOWN
-    return ", ".join(paths[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import partial
 
-from bugrank.common.wording import count, one_line, percent
+from bugrank.common.wording import count, first_few, one_line, percent
 from bugrank.documents.explain import Expert, ExplainDocument, NotRanked, PartnerRow, PastFix, TracedFix
 from bugrank.documents.scan import OpenBug
 from bugrank.reports.commit_lines import draw_commit, draw_more
@@ -141,8 +141,7 @@ def _draw_origins(screen: Screen, origins: list[TracedFix], limit: int | None) -
             screen.paragraph(f"Fix {fix} {changed}. Its cause, {sure}:", 2)
             draw_commit(screen, 4, cause)
         if others := [commit["sha"][:10] for commit in commits if not cause or commit["sha"] != cause["sha"]]:
-            more = f" and {len(others) - limit:,} more" if limit and len(others) > limit else ""
-            screen.paragraph(f"Lines of it came from {', '.join(others[:limit])}{more}", 4, "dim")
+            screen.paragraph(f"Lines of it came from {first_few(others, limit or len(others))}", 4, "dim")
         if untraced := traced["lines"] - sum(commit["lines"] for commit in commits):
             why = f", as {traced['note']}" if traced["note"] else ""
             screen.paragraph(f"{count(untraced, 'line')} not traced{why}", 4, "dim")

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from bugrank.common.tables import fold
-from bugrank.common.wording import count
+from bugrank.common.wording import count, first_few
 from bugrank.miners.trackers import names
 from bugrank.miners.trackers.issue import Issue, IssueSet
 
@@ -54,8 +54,7 @@ def unknown_names(issues: IssueSet, as_of: int, rules: BugRules) -> list[str]:
 
 
 def _commonest(values: Iterable[str]) -> str:
-    ranked = [repr(value[:60]) for value, _ in Counter(values).most_common()]
-    return ", ".join(ranked[:10]) + (f" and {len(ranked) - 10:,} more" if len(ranked) > 10 else "")
+    return first_few([repr(value[:60]) for value, _ in Counter(values).most_common()], 10)
 
 
 def _has_unknown_resolution(issue: Issue, as_of: int, rules: BugRules) -> bool:
