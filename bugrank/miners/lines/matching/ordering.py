@@ -16,6 +16,8 @@ from bugrank.extractors.pairs import pair_keys
 from bugrank.miners.lines.ledger import NONE
 from bugrank.miners.lines.matching.replacements import Replacements, Side
 
+_Body = tuple[int, ...]  # what a definition's lines are compared by
+
 _INDENT_OF_MEMBERS = 4
 
 
@@ -224,18 +226,17 @@ def _in_pairs(
     if olds and news and len(olds) + len(news) > 2:  # namesakes with equal bodies go together, the others in turn
         old_bodies, new_bodies = ([tuple(file.body(head)[1]) for file, head in each] for each in (olds, news))
         shared = set(old_bodies) & set(new_bodies)
-        olds, news = (
-            [
-                each[at]
-                for at in sorted(
-                    range(len(each)), key=lambda at: (bodies[at] not in shared, bodies[at] * (bodies[at] in shared))
-                )
-            ]
-            for each, bodies in ((olds, old_bodies), (news, new_bodies))
-        )
+        olds, news = _shared_first(olds, old_bodies, shared), _shared_first(news, new_bodies, shared)
     for pair in zip(olds, news, strict=False):
         paired.update(pair)
         yield pair
+
+
+def _shared_first(definitions: list[_Definition], bodies: list[_Body], shared: set[_Body]) -> list[_Definition]:
+    """Put those with a shared body first, sorted by it. The others keep their order."""
+    with_shared = sorted((body, at) for at, body in enumerate(bodies) if body in shared)
+    others = [each for each, body in zip(definitions, bodies, strict=True) if body not in shared]
+    return [definitions[at] for _, at in with_shared] + others
 
 
 def _stays_under(before: _Definition, after: _Definition) -> bool:

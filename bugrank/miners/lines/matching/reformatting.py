@@ -107,38 +107,46 @@ def _unwrapped(code: bytes) -> bytes:
 
 def _suspects(hunks: Replacements, old: np.ndarray, new: np.ndarray) -> Suspects:
     """`old` and `new` are the entries whose code is the same."""
-    lines, each_hunk = hunks.lines, np.arange(len(hunks.version))
-    starts = np.flatnonzero(np.diff(hunks.version, prepend=-1))
+    starts = np.flatnonzero(np.diff(hunks.version, prepend=-1))  # each file's first hunk
     sizes = np.diff(starts, append=len(hunks.version))
-    has_code = np.add(*_sums(hunks, each_hunk)) > 0
-    in_file = _may_be_form(hunks, starts)  # git cuts a reformatted file at any bracket, so that no hunk adds up
-    of_form = _may_be_form(hunks, each_hunk) | (np.repeat(in_file, sizes) & has_code)
-    # Lines that are only in another order are for moves.py to judge, unless they may be the names in an import.
-    lists_imports = np.array([style_of(dialect).grammar not in ("", "c") for dialect in hunks.dialects])
-    for at in np.flatnonzero(in_file & np.equal(*_sums(hunks, starts, lines.key)) & ~lists_imports[starts]):
-        before, after = (lines.key[each[lines.length[each] > 0]] for each in hunks.files(hunks.version[starts[at]]))
-        of_form[starts[at] : starts[at] + sizes[at]] &= np.array_equal(before, after)
-    of_form |= lists_imports & _has_respelled_lines(hunks)
-    # Imports that are split or joined name their module more or less often.
-    old_imports, new_imports = (
-        side.sum_left(lines.kind[side.lines] == Kind.IMPORT) for side in (hunks.removed, hunks.added)
-    )
-    old_total, new_total = np.add.reduceat(old_imports, starts), np.add.reduceat(new_imports, starts)
-    may_be_regrouped = np.repeat((old_total * new_total > 0) & (old_total != new_total), sizes)
-    can_regroup = np.array([style_of(dialect).grammar in ("py", "js", "rs") for dialect in hunks.dialects])
-    of_form |= may_be_regrouped & can_regroup & (old_imports + new_imports > 0)
-
-    indent, hunk = lines.indent, hunks.added.hunk[new]
-    has_meaning = np.array([dialect.layout in ("nesting", "columns") for dialect in hunks.dialects])
-    is_indented = has_meaning[hunk] & (indent[hunks.removed.lines[old]] != indent[hunks.added.lines[new]])
-    of_depth = np.bincount(hunk[is_indented], minlength=len(each_hunk)) > 0
-    was_entry = np.full(len(hunks.added.lines), -1)
-    was_entry[new[is_indented]] = old[is_indented]
+    of_form = _has_the_same_words(hunks, starts, sizes) | _may_regroup_imports(hunks, starts, sizes)
     # A file that is new or gone has nothing to compare.
     old_size = np.array([len(hunks.versions[version].base) for version in hunks.version[starts].tolist()])
     growth = np.add.reduceat(hunks.count - np.diff(hunks.removed.bounds), starts)
     of_form &= np.repeat((old_size > 0) & (old_size + growth > 0), sizes)
+
+    indent, hunk = hunks.lines.indent, hunks.added.hunk[new]
+    has_meaning = np.array([dialect.layout in ("nesting", "columns") for dialect in hunks.dialects])
+    is_indented = has_meaning[hunk] & (indent[hunks.removed.lines[old]] != indent[hunks.added.lines[new]])
+    of_depth = np.bincount(hunk[is_indented], minlength=len(hunks.version)) > 0
+    was_entry = np.full(len(hunks.added.lines), -1)
+    was_entry[new[is_indented]] = old[is_indented]
     return Suspects(of_form, _without_new_blocks(hunks, of_depth), was_entry)
+
+
+def _has_the_same_words(hunks: Replacements, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Tell for each hunk whether its two sides add up alike, or else those of its whole file."""
+    lines, each_hunk = hunks.lines, np.arange(len(hunks.version))
+    has_code = np.add(*_sums(hunks, each_hunk)) > 0
+    in_file = _may_be_form(hunks, starts)  # git cuts a reformatted file at any bracket, so that no hunk adds up
+    is_alike = _may_be_form(hunks, each_hunk) | (np.repeat(in_file, sizes) & has_code)
+    # Lines that are only in another order are for moves.py to judge, unless they may be the names in an import.
+    lists_imports = np.array([style_of(dialect).grammar not in ("", "c") for dialect in hunks.dialects])
+    for at in np.flatnonzero(in_file & np.equal(*_sums(hunks, starts, lines.key)) & ~lists_imports[starts]):
+        before, after = (lines.key[each[lines.length[each] > 0]] for each in hunks.files(hunks.version[starts[at]]))
+        is_alike[starts[at] : starts[at] + sizes[at]] &= np.array_equal(before, after)
+    return is_alike | (lists_imports & _has_respelled_lines(hunks))
+
+
+def _may_regroup_imports(hunks: Replacements, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Imports that are split or joined name their module more or less often, so their hunks do not add up."""
+    old_imports, new_imports = (
+        side.sum_left(hunks.lines.kind[side.lines] == Kind.IMPORT) for side in (hunks.removed, hunks.added)
+    )
+    old_total, new_total = np.add.reduceat(old_imports, starts), np.add.reduceat(new_imports, starts)
+    in_file = np.repeat((old_total * new_total > 0) & (old_total != new_total), sizes)
+    can_regroup = np.array([style_of(dialect).grammar in ("py", "js", "rs") for dialect in hunks.dialects])
+    return in_file & can_regroup & (old_imports + new_imports > 0)
 
 
 def _has_respelled_lines(hunks: Replacements) -> np.ndarray:
