@@ -111,6 +111,11 @@ def test_fixes_are_followed_through_rewordings_moves_renames_and_layout(project)
     assert document["first_written"]["sha"] == project.fix
 
 
+def test_a_line_that_took_the_place_of_a_fixs_has_that_fix_whatever_its_words(project):
+    writer = rewrite(project, "Tell the caller", "raise OutsideFolder(name)", "return refusal(folder)")
+    assert past(explain(project, f"{FILES}:6")) == [(6, 6, writer, [project.fix])]
+
+
 @pytest.mark.parametrize(
     ("files", "today"),
     [

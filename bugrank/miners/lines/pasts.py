@@ -164,9 +164,9 @@ class _Step:
         if replaced == NONE or max(sizes) > _SMALL_HUNK:
             return None
         still_there = {old.line for new, old in self._earlier(True, False).items() if new.line != piece.line}
-        return (
-            None if replaced in still_there else _likest(self._old.pieces(self._old.positions(replaced)), piece.clause)
-        )
+        if replaced in still_there:
+            return None
+        return _likest(self._old.pieces(self._old.positions(np.array([replaced]))), piece.clause)
 
     def _wrote_action(self, position: int) -> bool:
         """Look for the first clause from a line on that is no condition, and tell whether it is new."""
