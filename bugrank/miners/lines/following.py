@@ -74,6 +74,9 @@ class Follower:
         if (version := self._index.known(edit, edit.new_blob)) != NONE:
             return version
         ledger, sides, base = self._ledger, self._index.sides(edit), self._base_of(edit)
+        if edit.on_main_line and edit.old_path >= 0 and sides[0] == base == NONE:
+            # The main line's version is older than what is read. Without it, its lines would pass for the merge's own.
+            sides[0] = base = self._assembled(edit, OLD, sides, author_known=False)
         if edit.number in self._texts.patches and self._is_readable(base):
             old = ledger.lines_of(base)
             if diff := self._texts.diff(edit, self._states(old)):

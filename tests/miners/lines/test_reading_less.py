@@ -137,3 +137,18 @@ def test_a_fix_of_lines_from_before_the_recent_commits_blames_none_of_those(repo
         causes = recent_causes(study.authorship, len(study.history.log) - 1)
         of_old, of_new = causes.best[0][-2:]
         assert 0 < causes.authorship.last_unread == of_old and study.history.sha(of_new) == repo.sha(cause)
+
+
+def test_the_merge_of_an_old_branch_is_not_the_author_of_older_lines(repo):
+    start = source("old", 40)
+    repo.commit("Start", {"src/old.py": start})
+    repo.switch("side")
+    repo.commit("Add a step", {"src/old.py": start + "step = count + 1\n"})
+    repo.switch("main")
+    repo.commit("Add a limit", {"src/old.py": "limit = 10\n" + start})
+    grow(repo, 150, days=10)
+    repo.merge("side", files={"src/old.py": "limit = 10\n" + start + "step = count + 1\n"})
+    repo.commit("Fix a wrong limit", {"src/old.py": repo.files["src/old.py"].replace("limit = 10", "limit = 20")})
+    with open_study(repo.path) as study:
+        causes = recent_causes(study.authorship, len(study.history.log) - 1)
+        assert 0 < causes.authorship.last_unread == causes.best[0][-1]
