@@ -77,8 +77,8 @@ def _ranked_and_checked(
         return last_horizon_check(level, by, top or DEFAULT_TOP, ranking_at)
 
     is_huge = len(level.history.log) > _COMMITS_FOR_TWO_RANKINGS
-    check = checked(lambda commit: rank(level.until(commit, as_check=True))) if is_huge else None
     if is_huge:
+        check = checked(lambda commit: rank(level.until(commit, as_check=True)))
         give_back_memory()
     if early:
         early.expect(lambda: busiest_files(level.history, min(top or DEFAULT_TOP, DEFAULT_TOP) * 3 // 4))
@@ -87,7 +87,8 @@ def _ranked_and_checked(
     order = ranked_order(ranking, by)
     # The rows mostly wait for git and the parser, and the check for numpy.
     with study.repository.objects.meanwhile(lambda: describe_rows(study, ranking, order[:top], early)) as rows:
-        check = check if is_huge else checked(partial(study.ranking, level_name))
+        if not is_huge:
+            check = checked(partial(study.ranking, level_name))
     return {
         **head(study),
         "horizon_days": study.settings.horizon,
