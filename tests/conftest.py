@@ -1,4 +1,6 @@
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -12,13 +14,13 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)
-def cache_dir(tmp_path_factory, monkeypatch):
+def cache_dir(monkeypatch):
     """No test sees the user's cache, another test's, or the variables of the CI system that runs it."""
     for name in [name for name in os.environ if name.startswith(("GITHUB_", "GITLAB_", "BUGRANK_CACHE"))]:
         monkeypatch.delenv(name)
-    folder = tmp_path_factory.mktemp("cache")
-    monkeypatch.setenv("BUGRANK_CACHE_DIR", str(folder))
-    return folder
+    with tempfile.TemporaryDirectory(prefix="cache-") as folder:
+        monkeypatch.setenv("BUGRANK_CACHE_DIR", folder)
+        yield Path(folder)
 
 
 @pytest.fixture

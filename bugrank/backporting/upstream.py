@@ -26,4 +26,6 @@ def find_upstream(repository: Repository, revision: str, given: str | None) -> U
 
 
 def commits_ahead(repository: Repository, upstream: Upstream, revision: str) -> int:
+    if upstream.commit == revision:
+        return 0
     return int(repository.objects.run("rev-list", "--count", upstream.commit, f"^{revision}"))

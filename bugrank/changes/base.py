@@ -235,7 +235,7 @@ def _warnings(study: Study, base: Base) -> list[str]:
 
 def _lacking_config(repository: Repository, commit: str) -> str | None:
     """Name the config file if a partial clone lacks it: that holds only the versions that were checked out."""
-    name = next((name for name in (FILE, "pyproject.toml") if name in repository.tree(commit)), None)
+    name = next((name for name in (FILE, "pyproject.toml") if repository.has_file(commit, name)), None)
     return name if name and repository.read_file(commit, name) is None else None
 
 

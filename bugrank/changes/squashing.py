@@ -191,6 +191,8 @@ class Squasher:
 
     def _with_squashes(self, head: str, spans: Sequence[Span]) -> tuple[str, dict[str, str]]:
         """Write the squashes, and merge each into `head` without effect, so that one history holds them all."""
+        if not spans:
+            return head, {}
         head_tree, *trees = self.scratch.trees_of([head, *(span.sha for span in spans)])
         ids = {}
         for span, tree in zip(spans, trees, strict=True):

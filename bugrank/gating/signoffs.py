@@ -100,7 +100,7 @@ def declined_fixes(repository: Repository, commit: str, with_uncommitted: bool =
 
 def _content_at(repository: Repository, commit: str) -> bytes | None:
     content = repository.read_file(commit, FILE)
-    if content is None and FILE in repository.tree(commit):
+    if content is None and repository.has_file(commit, FILE):
         raise BugrankError(f"the clone lacks {FILE} as of {commit[:10]}. {UNFILTER}")
     return content
 

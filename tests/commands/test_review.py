@@ -231,6 +231,7 @@ def test_uncommitted_work_is_judged_as_its_commit_will_be_and_nothing_is_written
     shop.git("add", CART)
     (root / "src/steps.py").write_text(MODULE)
     (root / "src/engine.py").write_bytes((root / "src/engine.py").read_bytes().replace(b"\n", b"\r\n"))
+    (root / ".git/info").mkdir()
     (root / ".git/info/attributes").write_text("*.py filter=mine\n")
     shop.git("config", "filter.mine.clean", f"touch {ran}; cat")
     before = contents(root)

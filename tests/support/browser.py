@@ -7,6 +7,8 @@ import shutil
 import pytest
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+# The headless shell is the same engine without a window's own pages, and opens a tab in half the time.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 # Without these, Chromium calls home at every start.
 _FLAGS = [
     "--disable-gpu",
@@ -31,7 +33,7 @@ _BROKEN_WORDS = """() => {
 
 @contextlib.contextmanager
 def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if program is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
     from playwright.sync_api import expect, sync_playwright

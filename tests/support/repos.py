@@ -11,6 +11,9 @@ _ENVIRONMENT = {
     "PATH": os.environ["PATH"],
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_CONFIG_GLOBAL": os.devnull,
+    # To wait for the disk, and to copy sample hooks, is most of what a small repository costs.
+    "GIT_TEST_FSYNC": "0",
+    "GIT_TEMPLATE_DIR": "",
     **{f"GIT_{who}_NAME": "Ada" for who in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{who}_EMAIL": "ada@example.com" for who in ("AUTHOR", "COMMITTER")},
 }

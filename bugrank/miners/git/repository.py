@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,6 +13,7 @@ MAX_BLOB_BYTES = 32 * 2**20
 UNSHALLOW = "Run `git fetch --unshallow`; on GitHub Actions set `fetch-depth: 0`, on GitLab `GIT_DEPTH: 0`."
 UNFILTER = "Clone without --filter; on GitHub Actions leave out `filter` and `sparse-checkout`."
 _REMEMBERED_TREES = 4
+_GIT_FOLDER = ("--path-format=absolute", "--git-common-dir")
 _RULES_ENCODING = ("utf-8-sig", "surrogateescape")  # stray bytes stay, to match those of paths and names
 
 
@@ -36,17 +38,25 @@ class Repository:
             cause = "is a file" if os.path.exists(path) else "does not exist"
             raise BugrankError(f"{path} {cause}. Give the folder of a git repository, or its URL.")
         self.refs = Git(path, users_environment())
-        asked = ["--show-object-format", "--is-inside-work-tree", "--show-cdup"]
-        object_format, inside, *up = self._ask(path, *asked).split("\n")
-        self.git_dir = Path(self._ask(path, "--path-format=absolute", "--git-common-dir"))
-        self.work_tree = (path.resolve() / "".join(up)).resolve() if inside == "true" else None
+        object_format, self.git_dir, self.work_tree = self._layout(path)
         inner = path.resolve().relative_to(self.work_tree).parts if self.work_tree else ()
         self.folder = "".join(f"{part}/" for part in inner)
         shallow_file = self.git_dir / "shallow"
         self.shallow = frozenset(shallow_file.read_text().split()) if shallow_file.is_file() else frozenset[str]()
         self.objects = Git(self.git_dir, blank_environment(self.git_dir / "objects", shallow_file, object_format))
-        self._trees: dict[str, dict[str, str]] = {}
+        # Listings by commit. A scratch's copy of the repository shares them.
+        self._trees: deque[tuple[str, dict[str, str]]] = deque(maxlen=_REMEMBERED_TREES)
         self._roots: dict[str, dict[str, str]] = {}
+
+    def _layout(self, path: Path) -> tuple[str, Path, Path | None]:
+        """Find the kind of hash, the git folder and the work tree."""
+        answers = self._ask(path, "--show-object-format", "--is-inside-work-tree", "--show-cdup", *_GIT_FOLDER)
+        object_format, is_inside, places = answers.split("\n", 2)
+        if is_inside != "true":
+            # Here --show-cdup may print a path or nothing, and a path may hold line breaks.
+            return object_format, Path(self._ask(path, *_GIT_FOLDER)), None
+        way_up, git_dir = places.split("\n", 1)
+        return object_format, Path(git_dir), (path.resolve() / way_up).resolve()
 
     def _ask(self, path: Path, *questions: str) -> str:
         try:
@@ -129,9 +139,9 @@ class Repository:
 
     def tree(self, commit: str) -> dict[str, str]:
         """Give the blob id of each regular file, by path."""
-        if (files := self._trees.get(commit)) is None:
+        if (files := dict(self._trees).get(commit)) is None:
             files = self._list_files(commit, "-r")
-            self._trees = dict([*self._trees.items(), (commit, files)][-_REMEMBERED_TREES:])
+            self._trees.append((commit, files))
         return files
 
     def _list_files(self, commit: str, *options: str) -> dict[str, str]:
@@ -141,11 +151,14 @@ class Repository:
 
     def _files_around(self, commit: str, path: str) -> dict[str, str]:
         """List files, with this one if it exists. A cached answer needs only the config, so it lists only the root."""
-        if "/" in path or commit in self._trees:
+        if "/" in path or commit in dict(self._trees):
             return self.tree(commit)
         if commit not in self._roots:
             self._roots[commit] = self._list_files(commit)
         return self._roots[commit]
+
+    def has_file(self, commit: str, path: str) -> bool:
+        return path in self._files_around(commit, path)
 
     def read_file(self, commit: str, path: str) -> bytes | None:
         """Read a file at a commit. Give None if it is not there, not in this clone, or too large."""

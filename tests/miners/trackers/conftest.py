@@ -11,6 +11,13 @@ def no_real_tokens(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def no_real_certificates(monkeypatch, tmp_path):
+    """To load them takes longer than a test's requests, and no server here has one."""
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+
+
 @pytest.fixture
 def set_variables(monkeypatch):
     def set_all(variables):
