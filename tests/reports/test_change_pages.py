@@ -83,7 +83,10 @@ def test_each_place_opens_to_its_diff_in_which_hostile_code_stays_text(visit, do
         undone = page.locator("#undoes_fix")
         expect(undone).to_contain_text(FIX)
         expect(undone.locator("del").first).to_contain_text('name.startswith("../")')
-        assert fits(page) and serious_faults(page) == []
+        assert fits(page)
+        # axe takes seconds over a thousand lines that are all alike.
+        page.evaluate("document.querySelectorAll('.diff > :nth-child(n + 6)').forEach((row) => row.remove())")
+        assert serious_faults(page) == []
 
 
 def test_an_open_diff_stays_open_after_a_reload(visit, documents):

@@ -1,7 +1,11 @@
+import functools
 import os
 import re
+import ssl
 
 import pytest
+
+_shared_context = functools.cache(ssl.create_default_context)
 
 
 @pytest.fixture(autouse=True)
@@ -12,10 +16,9 @@ def no_real_tokens(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def no_real_certificates(monkeypatch, tmp_path):
-    """To load them takes longer than a test's requests, and no server here has one."""
-    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
-    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
+def certificates_loaded_once(monkeypatch):
+    """To load them takes longer than a test's requests."""
+    monkeypatch.setattr(ssl, "create_default_context", _shared_context)
 
 
 @pytest.fixture
