@@ -142,8 +142,8 @@ class History:
         return dict(zip(self.log.commits.sha.tolist(), self.log.commits.fork.tolist(), strict=True))
 
     @cached_property
-    def landed_versions(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The files that the main line has had, each with its last edit there and its number of versions."""
+    def landed_versions(self) -> tuple[np.ndarray, np.ndarray]:
+        """The files that the main line has had, each with its last edit there."""
         edits = self.log.edits
         landed = np.flatnonzero(self.log.commits.on_main_line[edits.commit] & (edits.new_path >= 0))
         landed = landed[self.files[landed] != NO_FILE]
@@ -151,13 +151,13 @@ class History:
         last = np.zeros_like(versions)
         last[self.files[landed]] = landed
         files = np.flatnonzero(versions)
-        return files, last[files], versions[files]
+        return files, last[files]
 
     @cached_property
     def live_files(self) -> dict[str, int]:
         """The file number of each path that exists at the revision."""
         edits = self.log.edits
-        files, last, _ = self.landed_versions
+        files, last = self.landed_versions
         last_death = np.full(files.max(initial=0) + 1, -1)
         np.maximum.at(last_death, self.lineage.deaths[:, 1], self.lineage.deaths[:, 0])
         alive = edits.commit[last] > last_death[files]

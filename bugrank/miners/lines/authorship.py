@@ -114,7 +114,7 @@ class Authorship:
 
     @cached_property
     def _last_edits(self) -> dict[int, int]:
-        files, last_edits, _ = self.history.landed_versions
+        files, last_edits = self.history.landed_versions
         return dict(zip(files.tolist(), last_edits.tolist(), strict=True))
 
     @cached_property

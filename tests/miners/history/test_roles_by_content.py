@@ -8,6 +8,7 @@ import pytest
 from bugrank.commands.files import files_document
 from bugrank.miners.history.roles import Role
 from bugrank.study.study import open_study
+from support.changing import reviewed
 from support.mined import counts, fixes
 from support.repos import source
 
@@ -122,6 +123,16 @@ def test_earlier_names_and_deleted_files_are_judged_too(repo):
     repo.commit("Drop", {"gone.py": None})
     with open_study(repo.path) as study:
         assert study.history.spread.tolist() == [1] + [0] * 7
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "removed"),
+    [("table.py", HEADER + source("table"), 0), ("deploy", "#!/bin/sh\nbuild\nship\n", 3)],
+    ids=["generated", "script"],
+)
+def test_a_file_of_one_version_keeps_its_role_in_the_change_that_deletes_it(repo, path, content, removed):
+    kept = {"a.py": source("a")}
+    assert reviewed(repo, kept | {path: content}, kept)["size"]["removed"] == removed
 
 
 def test_a_change_cannot_exempt_itself(repo):

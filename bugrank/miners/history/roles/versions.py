@@ -14,9 +14,6 @@ from bugrank.miners.history.roles.rules import Roles
 if TYPE_CHECKING:
     from bugrank.miners.history.history import History
 
-# A deleted file with fewer versions weighs too little in training to be worth reading.
-_MIN_VERSIONS_OF_DELETED = 5
-
 
 def roles_in(history: History) -> Roles:
     """Judge each file, under all its names, by its content at the revision, and a deleted one by its last content.
@@ -46,11 +43,10 @@ def _file_of_each_path(history: History) -> dict[str, int]:
 
 
 def _last_blobs_of_deleted(history: History) -> dict[int, str]:
-    log = history.log
-    files, last, versions = history.landed_versions
-    wanted = ~np.isin(files, list(history.live_files.values())) & (versions >= _MIN_VERSIONS_OF_DELETED)
-    edits = last[wanted].tolist()
-    return {file: log.blobs(edit)[1] for file, edit in zip(files[wanted].tolist(), edits, strict=True)}
+    files, last = history.landed_versions
+    is_deleted = ~np.isin(files, list(history.live_files.values()))
+    blobs = (new for _, new in history.log.blobs_of(last[is_deleted]))
+    return dict(zip(files[is_deleted].tolist(), blobs, strict=True))
 
 
 def _blobs_by_path(file_of: Mapping[str, int], tree: Mapping[str, str], deleted: Mapping[int, str]) -> dict[str, str]:
