@@ -1,35 +1,9 @@
 """The layout rule: which white space has a meaning. In doubt, it has one."""
 
-import codecs
 import math
-import re
-from collections.abc import Iterator
 
 from .comments import SPACE, is_comment, read_code, split_literals
-from .endings import Dialect, dialect_of
-from .notebooks import source_of
-
-_HERE_DOCUMENT = re.compile(rb"<<<?[-~]?['\"]?[A-Z_]{2}")
-# A space before the bracket makes another kind of macro.
-_TOKEN = re.compile(rb"(?<=define )\w+\(|\\?\n|[\w\x80-\xff]+|\+\+|--|\S")
-_WORD = re.compile(rb"""(?:"[^"]*"?|'[^']*'?|[^\s"'])+""")
-_DOCSTRING = (b'"""', b"'''")
-_BREAK = b"\n"
-
-
-def same_but_for_whitespace(path: str, old: bytes, new: bytes) -> bool:
-    """Of a notebook, only the code cells are compared."""
-    before, after = _trimmed(source_of(path, old)), _trimmed(source_of(path, new))
-    if b"".join(before.split()) != b"".join(after.split()):
-        return False
-    dialect = dialect_of(path)
-    if dialect.layout == "columns" or _HERE_DOCUMENT.search(after):
-        return _lines(before) == _lines(after)
-    if dialect.layout == "words":
-        return list(map(_WORD.findall, _lines(before))) == list(map(_WORD.findall, _lines(after)))
-    if statement_depths(before, dialect) != statement_depths(after, dialect):
-        return False
-    return list(_meaning(before, dialect)) == list(_meaning(after, dialect))
+from .endings import Dialect
 
 
 def same_indentation(old: bytes, new: bytes, dialect: Dialect) -> bool:
@@ -70,41 +44,3 @@ def statement_depths(text: bytes, dialect: Dialect) -> list[int]:
         balance = len(line.translate(None, b")]}")) - len(line.translate(None, b"([{"))
         open_brackets = max(0, open_brackets + balance)
     return depths
-
-
-def _trimmed(content: bytes) -> bytes:
-    lines = content.removeprefix(codecs.BOM_UTF8).split(b"\n")
-    return b"\n".join(line.rstrip() for line in lines).rstrip() + b"\n"
-
-
-def _lines(text: bytes) -> list[bytes]:
-    return [line for line in text.split(b"\n") if line]
-
-
-def _tokens(text: bytes, dialect: Dialect) -> Iterator[bytes]:
-    """A string keeps its spaces. A comment loses them, as does a docstring, which is indented with its code."""
-    pieces = split_literals(text, dialect)
-    for at, piece in enumerate(pieces):
-        if at % 2 == 0:
-            yield from _TOKEN.findall(piece)
-            continue
-        first_on_line = not pieces[at - 1].rpartition(b"\n")[2].strip()
-        is_docstring = dialect.layout == "nesting" and first_on_line and piece.startswith(_DOCSTRING)
-        yield b"".join(piece.split()) if is_docstring or is_comment(piece, dialect) else piece
-
-
-def _meaning(text: bytes, dialect: Dialect) -> Iterator[bytes]:
-    """Yield the tokens, and the line breaks that could end a statement or a directive."""
-    last, broken, in_directive = b";", False, False
-    for token in _tokens(text, dialect):
-        if token == _BREAK:
-            broken = True
-            continue
-        if broken:
-            goes_on = last in (b"{", b"(", b"[", b",", b";") or token in (b"}", b")", b"]", b".")
-            if in_directive or (dialect.layout in ("lines", "lists") and not goes_on):
-                yield _BREAK
-            broken = in_directive = False
-        in_directive = in_directive or token == b"#"
-        last = token
-        yield token

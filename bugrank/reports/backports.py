@@ -102,7 +102,7 @@ def _markdown(document: BackportsDocument, site: Site) -> str:
 
 
 def _item(row: MissingFix, links: Links) -> str:
-    facts = [markdown.reason(links, reason) for reason in row["reasons"]]
+    facts = [prose(reason, links) for reason in row["reasons"]]
     places = [markdown.link(say.location(each), links.file(**each)) for each in row["lines"][:_PLACES_SHOWN]]
     if places:
         facts.insert(-1, f"here at {', '.join(places)}")
@@ -113,7 +113,7 @@ def _item(row: MissingFix, links: Links) -> str:
 def _markdown_of_list(name: str, document: BackportsDocument, site: Site) -> str:
     links = Links(site, document["revision"])
     items = [
-        f"- {markdown.commit(links, sha)} {markdown.subject(links, subject)}: {markdown.reason(links, why)}"
+        f"- {markdown.commit(links, sha)} {markdown.subject(links, subject)}: {prose(why, links)}"
         for sha, subject, why in say.other_list(document, name)
     ]
     title = f"bugrank backports: {_TITLES[name].lower()}"

@@ -32,7 +32,7 @@ def notes_in_markdown(title: str, notes: Sequence[Note], links: Links) -> list[s
     items = []
     for note in notes[:_MOST_NOTES_IN_COMMENT]:
         address = links.file(note["path"], note["line"]) if note["line"] else None
-        items.append(f"- {markdown.link(common.note_location(note), address)}: {markdown.reason(links, note['text'])}")
+        items.append(f"- {markdown.link(common.note_location(note), address)}: {markdown.prose(note['text'], links)}")
     if more := len(notes) - len(items):
         items.append(f"- and {more:,} more, which the HTML and the JSON list")
     return [f"### {title}", "\n".join(items)] if items else []

@@ -40,7 +40,7 @@ def _listed(facts: dict[str, str]) -> str:
 def _missing_fix(gate: GateDocument, row: BlockingChange, links: Links) -> list[str]:
     lines = markdown.lines(links, row["path"], row["line"], row["end_line"])
     facts = {
-        "Why it blocks": markdown.reason(links, row["why"]),
+        "Why it blocks": prose(row["why"], links),
         "The faulty code": f"{markdown.file(links, row['path'])} {lines}",
         "To pick it": code(say.pick_command(row)),
         "To do without it": code(row["accept_command"]),
@@ -56,7 +56,7 @@ def _blocking(gate: GateDocument, row: BlockingChange, links: Links) -> list[str
     if more := row["place_count"] - len(places):
         places.append(f"and {more:,} more: {code(row['review_command'])}")
     facts = {
-        "Why it blocks": markdown.reason(links, row["why"]),
+        "Why it blocks": prose(row["why"], links),
         "Risk": prose(f"{say.risk(gate, row)}: {'; '.join(risks_of(row))}"),
         "Read first": "".join(f"\n  - {place}" for place in places),
         "To do": "" if row["todo"] in say.next_steps(gate) else prose(row["todo"]),

@@ -87,7 +87,7 @@ def _repeated_edits(review: ReviewDocument, links: Links) -> list[str]:
 
 
 def _place(place: PlaceRow, links: Links) -> str:
-    facts = [markdown.reason(links, reason) for reason in place["reasons"]]
+    facts = [prose(reason, links) for reason in place["reasons"]]
     if untested := common.never_ran(place):
         facts.insert(0, f"**{untested}**")
     return f"{place['rank']}. {parts.place_in_markdown(place, links)}: {'; '.join(facts)}"

@@ -28,26 +28,30 @@ Kept = Callable[[str, Callable[[], Authorship]], Authorship]  # gives what a ses
 
 
 class LineReader:
-    """Reads one command's histories, which start alike. The first goes through the cache; the others go on from it."""
+    """Reads one command's histories, which start alike. The first goes through the cache; the others go on from it.
+
+    It reads parts until one question needs the whole, and from then on always the whole.
+    """
 
     def __init__(self, cache: Cache, progress: Progress, reads_all: bool = False, kept: Kept | None = None) -> None:
         self._cache, self._progress, self._reads_all = cache, progress, reads_all
         self._kept: Kept = kept or (lambda _, read: read())
         self._last_commit_of: dict[int, int] = {}  # by file: how far it is followed
-        self._first: Authorship | None = None
+        self._first: Authorship | None = None  # what later reads go on from
 
     def read(self, history: History, files: np.ndarray, lines_in: Callable[[Authorship], np.ndarray]) -> Authorship:
         """Read the whole past of some files. `lines_in` picks the lines whose authors must be right."""
-        if not self._reads_all and (authorship := self.read_part(history, files, lines_in)):
-            self._first = self._first or authorship
-            return authorship
-        authorship = self.read_all(history)
-        if not self._reads_all or self._first is None:
-            self._first, self._reads_all = authorship, True
-        return authorship
+        if not self._reads_all:
+            if part := self.read_part(history, files, lines_in):
+                self._first = self._first or part
+                return part
+            self._reads_all, self._first = True, None  # a whole cannot go on from a part
+        whole = self.read_all(history)
+        self._first = self._first or whole
+        return whole
 
     def read_all(self, history: History) -> Authorship:
-        """This changes nothing about what `read` reads."""
+        """Read every file. Later calls of `read` may still read parts."""
         if self._first is None or not self._first.is_whole:
             return self._kept("authorship", partial(read_authorship, history, self._cache, self._progress))
         if self._first.history.revision == history.revision:

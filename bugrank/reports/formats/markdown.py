@@ -76,11 +76,6 @@ def prose(text: str, links: Links | None = None) -> str:
     return _PIECE.sub(piece, one_line(text))
 
 
-def reason(links: Links, text: str) -> str:
-    """Write one of bugrank's own sentences, with a link for each short commit id."""
-    return prose(text, links)
-
-
 def folded(summary: str, content: str) -> str:
     """Hide Markdown behind a line of plain words, which must not come from a repository."""
     return f"<details><summary>{summary}</summary>\n\n{content}\n\n</details>"

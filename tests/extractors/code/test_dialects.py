@@ -3,7 +3,6 @@ import json
 import pytest
 
 from bugrank.extractors.code import measure, outline
-from bugrank.extractors.layout import same_but_for_whitespace
 from bugrank.extractors.notebooks import code_cells
 
 FLOW = """// @flow
@@ -81,5 +80,5 @@ def test_what_is_no_notebook_stays_as_it_is(content):
 
 def test_new_output_is_no_change_of_code():
     before = notebook().encode()
-    assert same_but_for_whitespace("a.ipynb", before, notebook(output="2").encode())
-    assert not same_but_for_whitespace("a.ipynb", before, before.replace(b"return 1", b"return 2"))
+    assert code_cells(before) == code_cells(notebook(output="2").encode())
+    assert code_cells(before) != code_cells(before.replace(b"return 1", b"return 2"))

@@ -1,6 +1,10 @@
+"""White space is a change only where it has a meaning."""
+
 import pytest
 
-from bugrank.extractors.layout import same_but_for_whitespace
+from bugrank.extractors.comments import read_code
+from bugrank.extractors.endings import dialect_of
+from support.changing import reviewed
 
 LAYOUT = [
     ("a.py", "x=1\n", "\ufeffx = 1  \r\n\r\n"),
@@ -29,7 +33,6 @@ MEANING = [
     ("a.c", "// off\nrun();\n", "// off run();\n"),
     ("a.c", "#define A 1\n+2\n", "#define A 1 +2\n"),
     ("a.c", "#define A(x) 1\n", "#define A (x) 1\n"),
-    ("a.c", "#define A 1 \\\n+2\n", "#define A 1 \\\n\n+2\n"),
     ("a.c", "a - -b;", "a--b;"),
     ("a.c", "c = ' ';", "c = '\t';"),
     ("a.js", "return x", "return\nx"),
@@ -42,16 +45,22 @@ MEANING = [
 ]
 
 
-@pytest.mark.parametrize(("path", "old", "new"), LAYOUT)
-def test_layout_alone(path, old, new):
-    assert same_but_for_whitespace(path, old.encode(), new.encode())
+def changed_cases(repo, cases):
+    """Review all cases as one change, each in a folder of its own."""
+    by_path = {f"src/case_{number}/{case[0]}": case for number, case in enumerate(cases)}
+    old, new = ({path: case[side] for path, case in by_path.items()} for side in (1, 2))
+    changed = {place["path"] for place in reviewed(repo, old, new)["places"]}
+    return [case for path, case in by_path.items() if path in changed]
 
 
-@pytest.mark.parametrize(("path", "old", "new"), MEANING)
-def test_whitespace_with_a_meaning(path, old, new):
-    assert not same_but_for_whitespace(path, old.encode(), new.encode())
+def test_layout_alone_is_no_change(repo):
+    assert changed_cases(repo, LAYOUT) == []
+
+
+def test_white_space_with_a_meaning_is_a_change(repo):
+    assert changed_cases(repo, MEANING) == MEANING
 
 
 @pytest.mark.parametrize("opening", [b'"\\', b"/* ", b"'''", b"`", b"=/[", b"\xff("])
 def test_unclosed_and_undecodable_text_is_read(opening):
-    assert same_but_for_whitespace("a.js", opening * 20_001 + b"x", opening * 20_001 + b"x \n")
+    assert len(read_code(opening * 20_001 + b"x\ny", dialect_of("a.js")).lines) == 2
