@@ -5,9 +5,11 @@ from support.mined import fixes
 
 PATHS = {
     Role.PRODUCT: "src/_pytest/main.py lib/contest.py lib/latest.rb src/main/java/com/example/test/App.java a.zig "
-    "src/Attest.cs lib/inspect.ex src/dist/normal.rs app/versions.go Source/Manifest.swift src/SPLIT.c",
+    "src/Attest.cs lib/inspect.ex src/dist/normal.rs app/versions.go Source/Manifest.swift src/SPLIT.c "
+    "lib/t/table.c src/mutation-testing/a.js",
     Role.TEST: "tests/a.py pkg/a_test.go src/test/java/A.java a.spec.ts conftest.py App.Tests/A.cs spec/a_spec.rb "
-    "src/__tests__/a.js FooTest.java src/commonTest/kotlin/A.kt test_a.py benches/a.rs",
+    "src/__tests__/a.js FooTest.java src/commonTest/kotlin/A.kt test_a.py benches/a.rs t/t0001-init.sh t/unit/a.py "
+    "http-testing-support/src/main/kotlin/Dns.kt",
     Role.DOCS: "docs/conf.py nbs/000_tour.ipynb",
     Role.EXAMPLE: "examples/a.c example/src/main/java/A.java",
     Role.VENDORED: "vendor/a.go deps/lua/a.c src/third_party/a.cc node_modules/a/index.js",

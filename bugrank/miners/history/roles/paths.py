@@ -35,8 +35,8 @@ _FOLDERS = {
     Role.VENDORED: r"(?i:_?vendor(ed|s)?|third[-_]?party|3rd[-_]?party|node_modules|bower_components|site-packages"
     r"|jspm_packages)|Pods|Godeps|Carthage",
     Role.TEST: r"(?i:_*tests?_*|testing|testsuite-.*|(unit|integration)[-_]?tests?|e2e|cypress|_*fixtures?_*|fuzz"
-    r"|(.*[-_.]|_*)test[-_]?(data|suites?|cases|util(s|ities)?|fixtures|helpers?|support)_*|.*[-_. ]tests?|tests?[-_].*"
-    r"|__(mocks|snapshots|stories)__|__tests?_.*|bench(es|marks?)?|microbench|__benchmarks__)"
+    r"|(.*[-_.]|_*)test(ing)?[-_]?(data|suites?|cases|util(s|ities)?|fixtures|helpers?|support)_*"
+    r"|.*[-_. ]tests?|tests?[-_].*|__(mocks|snapshots|stories)__|__tests?_.*|bench(es|marks?)?|microbench|__benchmarks__)"
     r"|.*[a-zI]Tests?|.+\.(Tests\..*|Specs|Benchmarks)",
     Role.DOCS: r"(?i:docs?|documentation|javadoc|docs_src)",
     Role.EXAMPLE: r"(?i:_*examples?_*|samples?|demos?|tutorials?|playgrounds?|.*[-_. ](examples?|samples|demos?)"
@@ -49,6 +49,7 @@ _FOLDERS = {
 _WITHOUT_SPECS = frozenset({"go", "rs", "c", "h"})
 # Deeper down these are ordinary module names, and in Go they always are.
 _TOP_FOLDERS = {"deps": Role.VENDORED, "extern": Role.VENDORED, "external": Role.VENDORED, "dist": Role.GENERATED}
+_TESTS_AT_TOP = "t"  # Perl's convention, which projects in C and Python follow too
 # Below a Maven or Gradle source root, folders are package names, such as com/example.
 _SOURCE_ROOT = re.compile(r"(^|/)src/main/(java|kotlin|scala|groovy)/")
 
@@ -189,6 +190,8 @@ def _by_folder(folder: str, ending: str) -> Convention:
     parts = _above_packages(folder).split("/")
     if parts[0] in _TOP_FOLDERS and ending != "go":
         return Convention(_TOP_FOLDERS[parts[0]], parts[0])
+    if parts[0] == _TESTS_AT_TOP:
+        return Convention(Role.TEST, parts[0])
     for part in parts:
         if role := _role_of_part(part):
             return Convention(role, part)
