@@ -28,7 +28,11 @@ class Nesting:
                 self._parent[at] = opened[-1][1] if opened else None
                 opened.append((indent, at))
             if code and self.first_line[at] in self._parent:
-                self._end |= dict.fromkeys([self.first_line[at], *self.holders(self.first_line[at])], at + 1)
+                self._end[self.first_line[at]] = at + 1
+        # A statement lasts as long as those that it holds, which all stand below it.
+        for statement, holder in reversed(self._parent.items()):
+            if holder is not None:
+                self._end[holder] = max(self._end[holder], self._end[statement])
 
     def is_statement(self, line: int) -> bool:
         return line in self._parent

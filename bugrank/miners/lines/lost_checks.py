@@ -88,15 +88,25 @@ class _File:
 
     def lost_checks(self) -> Iterator[LostCheck]:
         for piece in self._removed:
-            if piece.hunk in self._replaced_hunks or self._is_reworked_beside(piece):
+            if piece.hunk in self._replaced_hunks:
                 continue
             calls: list[bytes | None] = []
             if new := self._diff.new_form.get(piece):
                 calls += self._calls_dropped(piece.clause, new.clause)
-            elif self._statements.is_check_that_went(piece) and self._diff.is_lost(piece):
-                calls += [] if self._is_said_in_its_place(piece) or self._is_said_elsewhere(piece) else [None]
-            if calls and (new_clauses := self._new_clauses_near(piece)) is not None:
+            elif self._went_whole(piece):
+                calls.append(None)
+            if not calls or self._is_reworked_beside(piece):
+                continue
+            if (new_clauses := self._new_clauses_near(piece)) is not None:
                 yield from (self._described(piece, call, new_clauses) for call in calls)
+
+    def _went_whole(self, piece: Piece) -> bool:
+        """The first two tests spare most files the reading of their statements."""
+        if not self._diff.is_lost(piece) or self._diff.speaks_of(piece.clause.words):
+            return False
+        if not self._statements.is_check_that_went(piece):
+            return False
+        return not (self._is_said_in_its_place(piece) or self._is_said_elsewhere(piece))
 
     def _is_reworked_beside(self, piece: Piece) -> bool:
         if not self._gains_code or len(self._rewritten) <= _MOST_LINES_REWRITTEN_BESIDE:
@@ -121,9 +131,9 @@ class _File:
         return bool(self._diff.added) and len(names) == 1 and any(tokens[:2] == (*names, b"=") for tokens in settings)
 
     def _is_said_elsewhere(self, piece: Piece) -> bool:
-        """Tell whether new code, anywhere in the commit, speaks of a check or of what that ran."""
+        """Tell whether new code, anywhere in the commit, speaks of a check's statement or of what that ran."""
         diff, gone = self._diff, [each for each in self._of_statement(piece) if not self._now(each)]
-        if diff.speaks_of(piece.clause.words) or diff.speaks_of(words_of(gone)) or diff.makes_calls_of(gone):
+        if diff.speaks_of(words_of(gone)) or diff.makes_calls_of(gone):
             return True
         longest = max(sorted(piece.clause.words - _COMMON_WORDS), key=len, default=b"")
         return diff.is_large and longest in diff.new_words

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -106,14 +107,20 @@ class ClauseDiff:
         return removed not in self.new_form and not self._has_words_of(removed.clause)
 
     def _has_words_of(self, clause: Clause) -> bool:
-        return any(2 * len(clause.words & words) > len(clause.words) for words in self._new_words_by_hunk)
+        """Tell whether one hunk gains more than half of a clause's words."""
+        holders = sorted((self._hunks_gaining.get(word, set()) for word in clause.words), key=len)
+        # Such a hunk has one of the rarer half, so a large commit's other hunks need no look.
+        candidates = chain.from_iterable(holders[: (len(holders) + 1) // 2])
+        return any(2 * sum(hunk in hunks for hunks in holders) > len(holders) for hunk in candidates)
 
     @cached_property
-    def _new_words_by_hunk(self) -> list[set[bytes]]:
-        words = defaultdict[tuple[int, int], set[bytes]](set)
+    def _hunks_gaining(self) -> dict[bytes, set[tuple[int, int]]]:
+        """By word, the edits and hunks in which it is new."""
+        hunks = defaultdict(set)
         for piece in self.added:
-            words[piece.edit, piece.hunk] |= self.words_gained(piece)
-        return list(words.values())
+            for word in self.words_gained(piece):
+                hunks[word].add((piece.edit, piece.hunk))
+        return hunks
 
 
 def words_of(pieces: Iterable[Piece]) -> set[bytes]:
