@@ -237,6 +237,24 @@ def first_review(bench: Bench) -> Iterator[Row]:
         yield f"First `review` of three commits of {short(name)}, against a cold scan", against(first, scan)
 
 
+def sweep(bench: Bench) -> Iterator[Row]:
+    def review_of(files: int) -> Cost:
+        repository = bench.folder()
+        git(repository, "init", "-q")
+        for message, has_check in (("Start", False), ("fix: refuse bad values", True), ("Simplify", False)):
+            for number in range(files):
+                check = f"    if is_bad_{number}(value):\n        raise Refused{number}()\n" if has_check else ""
+                code = f"def step_{number}(value):\n{check}    return finish_{number}(value)\n"
+                (repository / f"step_{number}.py").write_text(code)
+            git(repository, "add", "-A")
+            git(repository, "-c", "user.name=Ada", "-c", "user.email=ada@example.com", "commit", "-qm", message)
+        return bench.run("review", repository, "--base", "HEAD^")
+
+    files = 10 if bench.trial else 1000
+    title = f"`review` of a commit that takes a check from {4 * files:,} files, against one of {files:,}"
+    yield title, against(review_of(4 * files), review_of(files))
+
+
 def ordered_share(bench: Bench) -> Iterator[Row]:
     for name in LARGE:
         share = float(subprocess.check_output([sys.executable, "-c", LINE_PASS, bench.clone(name)]))
@@ -330,6 +348,7 @@ OTHERS = (
     causes_growth,
     review,
     first_review,
+    sweep,
     ordered_share,
     explain,
     backports,

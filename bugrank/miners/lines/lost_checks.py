@@ -6,15 +6,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from bugrank.extractors.clauses import Clause, differs_by_a_name, likeness, only_talks
 from bugrank.miners.lines.old_statements import OldStatements
-from bugrank.miners.lines.rewording import ClauseDiff, words_of
+from bugrank.miners.lines.rewording import ClauseDiff, grouped, words_of
 from bugrank.miners.lines.texts import Piece
 
 # Where a file gains code and loses more lines beside a check, the check's job mostly lives on in the new code.
 _MOST_LINES_REWRITTEN_BESIDE = 4
+_MOST_USES = 100  # of a check's names. In a sweep, to list them all for each check would take quadratic time
 _SAME_CHECK = 0.6  # how alike a later clause must be to bring a check back
 _CHECKS = re.compile(rb"(?i)check|valid|ensure|require|assert|verif|guard|safe|sanit")
 _DOES_NOTHING = frozenset(b"0 1 true false True False pass nil null None".split())
@@ -37,13 +39,8 @@ class LostCheck(NamedTuple):
 
 
 def lost_checks(diff: ClauseDiff) -> Iterator[LostCheck]:
-    removed, written = defaultdict(list), defaultdict(list)  # by edit
-    for piece in diff.removed:
-        removed[piece.edit].append(piece)
-    for piece in diff.added:
-        if _is_new_work(diff, piece):
-            written[piece.edit].append(piece)
-    for edit, pieces in removed.items():
+    written = grouped((piece for piece in diff.added if _is_new_work(diff, piece)), lambda piece: piece.edit)
+    for edit, pieces in grouped(diff.removed, lambda piece: piece.edit).items():
         if len(diff.texts[edit].new.lines):  # to delete a file undoes no fix in it
             yield from _File(diff, edit, pieces, written).lost_checks()
 
@@ -74,11 +71,13 @@ class _File:
     def __init__(self, diff: ClauseDiff, edit: int, removed: list[Piece], written: dict[int, list[Piece]]) -> None:
         self._diff, self._removed, self._written = diff, removed, written
         self._old, self._new = diff.texts[edit]
+        self._removed_at = grouped(removed, lambda piece: piece.position)
+        self._removed_in_hunk = grouped(removed, lambda piece: piece.hunk)
         self._replaced_hunks = {piece.hunk for piece in written[edit] if _looks_like_a_check(diff, piece)}
         old_clauses = {(piece.hunk, piece.clause.tokens) for piece in removed}
         self._changed_in_hunk = defaultdict[int, list[Clause]](list)
-        for piece in diff.added:
-            if piece.edit == edit and (piece.hunk, piece.clause.tokens) not in old_clauses:
+        for piece in diff.added_in[edit]:
+            if (piece.hunk, piece.clause.tokens) not in old_clauses:
                 self._changed_in_hunk[piece.hunk].append(piece.clause)
         with_a_trace = {piece.position for piece in removed if self._now(piece)}
         self._statements = OldStatements(self._old, deleted={piece.position for piece in removed} - with_a_trace)
@@ -101,10 +100,8 @@ class _File:
                 yield from (self._described(piece, call, new_clauses) for call in calls)
 
     def _went_whole(self, piece: Piece) -> bool:
-        """The first two tests spare most files the reading of their statements."""
-        if not self._diff.is_lost(piece) or self._diff.speaks_of(piece.clause.words):
-            return False
-        if not self._statements.is_check_that_went(piece):
+        # The first test spares most files the reading of their statements.
+        if not (self._diff.is_lost(piece) and self._statements.is_check_that_went(piece)):
             return False
         return not (self._is_said_in_its_place(piece) or self._is_said_elsewhere(piece))
 
@@ -126,14 +123,14 @@ class _File:
 
     def _is_inlined(self, piece: Piece) -> bool:
         """Tell a condition that only names a variable, which the commit no longer sets."""
-        settings = (each.clause.tokens for each in self._removed if each.hunk == piece.hunk)
+        settings = (each.clause.tokens for each in self._removed_in_hunk[piece.hunk])
         names = piece.clause.words - _COMMON_WORDS
         return bool(self._diff.added) and len(names) == 1 and any(tokens[:2] == (*names, b"=") for tokens in settings)
 
     def _is_said_elsewhere(self, piece: Piece) -> bool:
-        """Tell whether new code, anywhere in the commit, speaks of a check's statement or of what that ran."""
+        """Tell whether new code, anywhere in the commit, speaks of a check or of what that ran."""
         diff, gone = self._diff, [each for each in self._of_statement(piece) if not self._now(each)]
-        if diff.speaks_of(words_of(gone)) or diff.makes_calls_of(gone):
+        if diff.speaks_of(piece.clause.words) or diff.speaks_of(words_of(gone)) or diff.makes_calls_of(gone):
             return True
         longest = max(sorted(piece.clause.words - _COMMON_WORDS), key=len, default=b"")
         return diff.is_large and longest in diff.new_words
@@ -167,8 +164,6 @@ class _File:
         return len(written)
 
     def _described(self, piece: Piece, call: bytes | None, new_clauses: int) -> LostCheck:
-        own, names = self._statements.lines_with(piece), frozenset() if call else self._names_gone(piece.clause)
-        users = (other for other in self._diff.removed if not names.isdisjoint(other.clause.words)) if names else ()
         return LostCheck(
             piece,
             call,
@@ -176,16 +171,18 @@ class _File:
             took_its_action=self._statements.took_its_action(piece),
             new_clauses=new_clauses,
             beside=self._old.lines[self._statements.deleted_beside(piece)].tolist(),
-            uses_of_its_names=[
-                other.line
-                for other in users
-                if not (other.edit == piece.edit and other.position in own) and not self._is_renamed(other)
-            ],
+            uses_of_its_names=[] if call else list(islice(self._uses_of_its_names(piece), _MOST_USES)),
         )
 
-    def _of_statement(self, piece: Piece) -> list[Piece]:
+    def _uses_of_its_names(self, piece: Piece) -> Iterator[int]:
         own = self._statements.lines_with(piece)
-        return [each for each in self._removed if each.position in own]
+        for name in sorted(self._names_gone(piece.clause)):
+            for other in self._diff.removed_with_word[name]:
+                if not (other.edit == piece.edit and other.position in own) and not self._is_renamed(other):
+                    yield other.line
+
+    def _of_statement(self, piece: Piece) -> list[Piece]:
+        return [each for position in self._statements.lines_with(piece) for each in self._removed_at[position]]
 
     def _now(self, removed: Piece) -> Clause | None:
         """Give what a clause became, if that stands in its own hunk."""

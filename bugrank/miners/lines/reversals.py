@@ -72,7 +72,7 @@ def telling_hunk(code: ChangedCode, reversal: Reversal, diff: ClauseDiff) -> tup
         if 2 * len(reversal.hunks) >= len(diff.hunks):  # the commit does little else
             is_telling = is_most or changes_logic
         else:  # among other work, a hunk also turns back by a sweep, or as its file is reworked
-            in_file = sum(edit == text.old.edit for edit, _ in diff.hunks)
+            in_file = diff.hunks_in[text.old.edit]
             is_by_chance = _is_repeated(code, ours) or in_file - len(reversal.hunks) > _MOST_HUNKS_BESIDE
             is_plain = reversal.share == 1 or (is_most and (changes_logic or bool(conditions)))
             is_telling = is_plain and not is_by_chance
@@ -88,7 +88,7 @@ def _is_repeated(code: ChangedCode, place: int) -> bool:
 def _words_stand_elsewhere(diff: ClauseDiff, went: list[Piece], came: list[Piece]) -> bool:
     """Tell whether the commit writes again the names that the fix brought to a hunk, as if it did that job anew."""
     brought = {word for word in words_of(went) - words_of(came) if not word.isdigit()}
-    return bool(brought) and (brought <= words_of(diff.added) or diff.speaks_of(brought))
+    return bool(brought) and (brought <= diff.added_words or diff.speaks_of(brought))
 
 
 def _changes_logic(diff: ClauseDiff, went: list[Piece], came: list[Piece]) -> bool:

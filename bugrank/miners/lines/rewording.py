@@ -1,10 +1,11 @@
 """Which of a diff's new clauses are its old ones, in the same or in other words."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from bugrank.extractors.pairs import is_among, rows_with
 from bugrank.miners.lines.changes import ChangedCode
 from bugrank.miners.lines.ledger import NONE
 from bugrank.miners.lines.texts import EditText, FileText, Piece, Texts
+
+Key = TypeVar("Key")
 
 # How alike two clauses must be: within one hunk, and anywhere in a change.
 _ALIKE_IN_PLACE, _ALIKE_ELSEWHERE = 0.4, 0.6
@@ -48,18 +51,51 @@ class ClauseDiff:
         return added.clause.words - old.clause.words if old else added.clause.words
 
     def places_now(self, old: FileText, positions: list[int]) -> dict[int, list[int]]:
-        """Find where some old lines stand after the commit, kept, moved or reworded: by edit, their positions."""
-        lines = old.lines[positions]
-        origins = self._origin[lines]
+        """Find where some old lines stand after the commit, kept, moved or reworded: by edit, their positions.
+
+        Their own edit comes first.
+        """
+        origins = self._origins(old.lines[positions])
+        elsewhere = {place for origin in origins.tolist() for place in self._new_places.get(origin, ())}
         found = defaultdict[int, list[int]](list)
-        for edit, (_, new) in self.texts.items():
-            may_be_there = new.is_changed | (edit == old.edit)
-            is_there = is_among(new.lines, lines) | is_among(self._origin[new.lines], origins[origins != NONE])
-            found[edit] += np.flatnonzero(is_there & may_be_there).tolist()
+        found[old.edit] = np.flatnonzero(is_among(self._origins(self.texts[old.edit].new.lines), origins)).tolist()
+        for edit, position in sorted(elsewhere):
+            if edit != old.edit:
+                found[edit].append(position)
         for piece in old.pieces(positions):
             if piece in self.new_form:
                 found[self.new_form[piece].edit].append(self.new_form[piece].position)
         return found
+
+    def _origins(self, lines: np.ndarray) -> np.ndarray:
+        """A line of unknown origin stands for itself."""
+        return np.where(self._origin[lines] == NONE, lines, self._origin[lines])
+
+    @cached_property
+    def _new_places(self) -> dict[int, list[tuple[int, int]]]:
+        """By origin, the edit and the position of each line that is new in its file."""
+        places = defaultdict(list)
+        for edit, (_, new) in self.texts.items():
+            positions = np.flatnonzero(new.is_changed)
+            for origin, position in zip(self._origins(new.lines[positions]).tolist(), positions.tolist(), strict=True):
+                places[origin].append((edit, position))
+        return places
+
+    @cached_property
+    def added_in(self) -> defaultdict[int, list[Piece]]:
+        return grouped(self.added, lambda piece: piece.edit)
+
+    @cached_property
+    def added_words(self) -> set[bytes]:
+        return words_of(self.added)
+
+    @cached_property
+    def removed_with_word(self) -> defaultdict[bytes, list[Piece]]:
+        holders = defaultdict(list)
+        for piece in self.removed:
+            for word in piece.clause.words:
+                holders[word].append(piece)
+        return holders
 
     @cached_property
     def new_words(self) -> frozenset[bytes]:
@@ -68,7 +104,7 @@ class ClauseDiff:
 
     def writes_in(self, edit: int) -> bool:
         """Tell whether a file gains a word, other than by a renaming."""
-        old_forms = ((piece, self.in_place(piece, self.old_form)) for piece in self.added if piece.edit == edit)
+        old_forms = ((piece, self.in_place(piece, self.old_form)) for piece in self.added_in[edit])
         return any(
             self.words_gained(new) and not (old and differs_by_a_name(old, new.clause)) for new, old in old_forms
         )
@@ -76,6 +112,11 @@ class ClauseDiff:
     @cached_property
     def hunks(self) -> set[tuple[int, int]]:
         return {(piece.edit, piece.hunk) for piece in (*self.removed, *self.added)}
+
+    @cached_property
+    def hunks_in(self) -> Counter[int]:
+        """How many each edit has."""
+        return Counter(edit for edit, _ in self.hunks)
 
     @property
     def is_large(self) -> bool:
@@ -123,6 +164,13 @@ class ClauseDiff:
         return hunks
 
 
+def grouped(pieces: Iterable[Piece], key: Callable[[Piece], Key]) -> defaultdict[Key, list[Piece]]:
+    groups = defaultdict(list)
+    for piece in pieces:
+        groups[key(piece)].append(piece)
+    return groups
+
+
 def words_of(pieces: Iterable[Piece]) -> set[bytes]:
     return {word for piece in pieces for word in piece.clause.words}
 
@@ -165,9 +213,7 @@ def _alike_elsewhere(removed: list[Piece], added: list[Piece]) -> dict[Piece, Pi
 
 
 def _equal(removed: list[Piece], added: list[Piece], key: Callable[[Piece], Hashable]) -> dict[Piece, Piece]:
-    waiting = defaultdict(list)
-    for new in reversed(added):
-        waiting[key(new)].append(new)
+    waiting = grouped(reversed(added), key)
     return {old: waiting[key(old)].pop() for old in removed if waiting[key(old)]}
 
 

@@ -143,7 +143,9 @@ def _stood_alone(code: ChangedCode, check: LostCheck, form: Form, how: How) -> b
     def by_others(lines: list[int]) -> int:
         return sum(not _was_written_by(code.authorship, line, form.commit) for line in lines)
 
-    if by_others(check.uses_of_its_names) or (check.took_its_action and not (how == "added" and form.wrote_action)):
+    if check.took_its_action and not (how == "added" and form.wrote_action):
+        return False
+    if not all(_was_written_by(code.authorship, line, form.commit) for line in check.uses_of_its_names):
         return False
     # A call says less than a condition, a rewording less than an addition, and a sweeping fix less than a narrow one.
     if check.piece.clause.is_condition and how == "added" and code.history.marking_fix_of[form.commit] >= 0:

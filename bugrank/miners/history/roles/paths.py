@@ -36,7 +36,8 @@ _FOLDERS = {
     r"|jspm_packages)|Pods|Godeps|Carthage",
     Role.TEST: r"(?i:_*tests?_*|testing|testsuite-.*|(unit|integration)[-_]?tests?|e2e|cypress|_*fixtures?_*|fuzz"
     r"|(.*[-_.]|_*)test(ing)?[-_]?(data|suites?|cases|util(s|ities)?|fixtures|helpers?|support)_*"
-    r"|.*[-_. ]tests?|tests?[-_].*|__(mocks|snapshots|stories)__|__tests?_.*|bench(es|marks?)?|microbench|__benchmarks__)"
+    r"|.*[-_. ]tests?|tests?[-_].*|__(mocks|snapshots|stories)__|__tests?_.*"
+    r"|bench(es|marks?)?|microbench|__benchmarks__)"
     r"|.*[a-zI]Tests?|.+\.(Tests\..*|Specs|Benchmarks)",
     Role.DOCS: r"(?i:docs?|documentation|javadoc|docs_src)",
     Role.EXAMPLE: r"(?i:_*examples?_*|samples?|demos?|tutorials?|playgrounds?|.*[-_. ](examples?|samples|demos?)"
