@@ -20,7 +20,7 @@ from bugrank.miners.lines.lexing_ahead import lex_diffs
 from bugrank.miners.lines.matching.job import Matches
 from bugrank.miners.lines.matching.matches import match_lines
 
-_EDITS_WORTH_WORKERS = 3000  # fewer are done before a process could start
+_EDITS_WORTH_WORKERS = 1000  # with fewer, to start the processes costs what they save
 
 
 def follow_edits(
