@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from bugrank.extractors.clauses import Clause, differs_by_a_name, likeness, only_talks
@@ -16,7 +15,8 @@ from bugrank.miners.lines.texts import Piece
 
 # Where a file gains code and loses more lines beside a check, the check's job mostly lives on in the new code.
 _MOST_LINES_REWRITTEN_BESIDE = 4
-_MOST_USES = 100  # of a check's names. In a sweep, to list them all for each check would take quadratic time
+# A commit that writes more code is mostly a feature, whatever its message says, and so are its checks.
+MOST_LINES_IN_FIX = 250
 _SAME_CHECK = 0.6  # how alike a later clause must be to bring a check back
 _CHECKS = re.compile(rb"(?i)check|valid|ensure|require|assert|verif|guard|safe|sanit")
 _DOES_NOTHING = frozenset(b"0 1 true false True False pass nil null None".split())
@@ -171,15 +171,19 @@ class _File:
             took_its_action=self._statements.took_its_action(piece),
             new_clauses=new_clauses,
             beside=self._old.lines[self._statements.deleted_beside(piece)].tolist(),
-            uses_of_its_names=[] if call else list(islice(self._uses_of_its_names(piece), _MOST_USES)),
+            uses_of_its_names=[] if call else list(self._uses_of_its_names(piece)),
         )
 
-    def _uses_of_its_names(self, piece: Piece) -> Iterator[int]:
-        own = self._statements.lines_with(piece)
+    def _uses_of_its_names(self, piece: Piece) -> set[int]:
+        """Stop at more lines than one fix can have written. In a sweep, to list all would take quadratic time."""
+        own, lines = self._statements.lines_with(piece), set()
         for name in sorted(self._names_gone(piece.clause)):
             for other in self._diff.removed_with_word[name]:
                 if not (other.edit == piece.edit and other.position in own) and not self._is_renamed(other):
-                    yield other.line
+                    lines.add(other.line)
+                if len(lines) > MOST_LINES_IN_FIX:
+                    return lines
+        return lines
 
     def _of_statement(self, piece: Piece) -> list[Piece]:
         return [each for position in self._statements.lines_with(piece) for each in self._removed_at[position]]

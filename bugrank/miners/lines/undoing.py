@@ -13,7 +13,7 @@ from bugrank.miners.history.log import subject_of
 from bugrank.miners.lines.authorship import Authorship
 from bugrank.miners.lines.changes import ChangedCode
 from bugrank.miners.lines.ledger import NONE
-from bugrank.miners.lines.lost_checks import LostCheck, lost_checks
+from bugrank.miners.lines.lost_checks import MOST_LINES_IN_FIX, LostCheck, lost_checks
 from bugrank.miners.lines.pasts import Form, earlier_forms, restorations
 from bugrank.miners.lines.reading import with_all_of
 from bugrank.miners.lines.reversals import Reversal, reversals, telling_hunk
@@ -21,8 +21,6 @@ from bugrank.miners.lines.rewording import clause_diffs
 
 # With more new clauses or deleted statements near it, a check went in a rewrite, or because its reason did.
 _MOST_NEW_CLAUSES, _MOST_DELETED_BESIDE = 2, 1
-# A commit that writes more code is mostly a feature, whatever its message says, and so are its checks.
-_MOST_LINES_IN_FIX = 250
 # In a longer fix, any one check is seldom what mended the bug, and one that it only reworded hardly ever.
 _LINES_IN_PLAIN_FIX = {"added": 60, "reworded": 30}
 _SURE_FIX = 0.85
@@ -111,7 +109,7 @@ def _by_lost_check(code: ChangedCode, commit: int, check: LostCheck, form: Form,
     edits = np.unique(authorship.edit_of_place[code.removed_at[own]])
     only_removes = not code.added[rows_with(code.added_by, commit)].size and len(edits) == 1
     is_plain_loss = only_removes and how == "added" and not check.piece.clause.is_exit
-    if np.count_nonzero(written) > _MOST_LINES_IN_FIX or not (is_plain or is_plain_loss):
+    if np.count_nonzero(written) > MOST_LINES_IN_FIX or not (is_plain or is_plain_loss):
         return None
     place = int(code.removed_at[own][code.removed[own] == line][0])
     return Undone(fix, commit, place, [int(authorship.lines.key[line])], [], how, check)
@@ -145,7 +143,8 @@ def _stood_alone(code: ChangedCode, check: LostCheck, form: Form, how: How) -> b
 
     if check.took_its_action and not (how == "added" and form.wrote_action):
         return False
-    if not all(_was_written_by(code.authorship, line, form.commit) for line in check.uses_of_its_names):
+    uses = check.uses_of_its_names
+    if len(uses) > MOST_LINES_IN_FIX or not all(_was_written_by(code.authorship, line, form.commit) for line in uses):
         return False
     # A call says less than a condition, a rewording less than an addition, and a sweeping fix less than a narrow one.
     if check.piece.clause.is_condition and how == "added" and code.history.marking_fix_of[form.commit] >= 0:
